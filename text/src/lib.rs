@@ -1,0 +1,15 @@
+//! Pure functions over conversation text: no I/O, no clock, no model.
+
+/// Who wrote a message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    User,
+    Assistant,
+}
+
+/// One visible message of a conversation.
+#[derive(Clone, Copy, Debug)]
+pub struct Message<'a> {
+    pub role: Role,
+    pub text: &'a str,
+}
