@@ -1,5 +1,11 @@
 //! Pure functions over conversation text: no I/O, no clock, no model.
 
+pub mod compose;
+pub mod extract;
+pub mod frame;
+pub mod prompt;
+pub mod redact;
+
 /// Who wrote a message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
