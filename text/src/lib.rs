@@ -5,6 +5,7 @@ pub mod extract;
 pub mod frame;
 pub mod prompt;
 pub mod redact;
+mod scan;
 
 /// Who wrote a message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,0 +1,113 @@
+//! Replaces secrets with a marker.
+//!
+//! A secret is known by its own shape (`keys`, `pem`) or by what introduces it (`named`, `access`).
+//! Nothing here compiles a regular expression, so the first call costs about as much as any other.
+
+mod access;
+mod keys;
+mod named;
+mod pem;
+mod value;
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, MatchKind};
+
+use crate::frame::printable;
+
+/// What stands where a secret was.
+pub const MARKER: &str = "[redacted]";
+
+/// Text without its secrets, and how many there were.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Redacted<'a> {
+    pub text: Cow<'a, str>,
+    pub count: u32,
+}
+
+/// Replaces each secret in `text` with [`MARKER`]. A second pass finds nothing.
+pub fn redact(text: &str) -> Redacted<'_> {
+    // A colour code can sit in the middle of a key, as in the output of `grep`.
+    if text.contains('\x1b') {
+        let plain = printable(text);
+        let Redacted { text, count } = redact(&plain);
+        if count > 0 {
+            return Redacted { text: Cow::Owned(text.into_owned()), count };
+        }
+    }
+    let mut redacted = Redacted { text: Cow::Borrowed(text), count: 0 };
+    // A marker can give its neighbour the boundary that it lacked, so look until nothing is left.
+    loop {
+        let secrets = find(&redacted.text);
+        if secrets.is_empty() {
+            return redacted;
+        }
+        redacted.count += secrets.len() as u32;
+        redacted.text = Cow::Owned(replace(&redacted.text, &secrets));
+    }
+}
+
+/// Looks at the cue at this range of the text, adds the secrets that it leads to, and returns the
+/// position before which no further cue needs a look.
+type Rule = fn(&str, Range<usize>, &mut Vec<Range<usize>>) -> usize;
+
+const RULES: [(&[&str], Rule); 7] = [
+    (&["private key-----", "private key block-----"], pem::private_key),
+    (&["://"], access::url),
+    (&["authorization", "bearer "], access::authorization),
+    (&["cookie"], access::cookies),
+    (&[" -p", " -a ", " -u", " --user", "identified "], access::command),
+    (&["pass", "pw", "secret", "token", "key", "auth", "cred", "sig"], named::english),
+    (
+        &["密码", "密碼", "口令", "密钥", "秘钥", "私钥", "金鑰", "密鑰", "令牌", "凭证", "凭据", "授权码"],
+        named::chinese,
+    ),
+];
+
+static CUES: LazyLock<(AhoCorasick, Vec<Rule>)> = LazyLock::new(|| {
+    let (cues, rules): (Vec<&str>, _) =
+        RULES.iter().flat_map(|&(cues, rule)| cues.iter().map(move |&cue| (cue, rule))).unzip();
+    let mut builder = AhoCorasick::builder();
+    builder.ascii_case_insensitive(true).match_kind(MatchKind::LeftmostLongest);
+    (builder.build(cues).expect("a few short cues fit any automaton"), rules)
+});
+
+/// The secrets in `text`, in order and apart. None overlaps a marker, so each round makes progress.
+fn find(text: &str) -> Vec<Range<usize>> {
+    let mut found = keys::find(text);
+    let (cues, rules) = &*CUES;
+    let mut seen = 0;
+    for cue in cues.find_iter(text) {
+        if cue.start() >= seen {
+            seen = rules[cue.pattern().as_usize()](text, cue.range(), &mut found);
+        }
+    }
+    found.retain(|span| {
+        let before = text[..span.start].trim_end_matches(|c: char| c.is_ascii_lowercase());
+        let in_marker =
+            before.strip_suffix('[').is_some_and(|before| text[before.len()..].starts_with(MARKER));
+        !span.is_empty() && !in_marker && !text[span.clone()].contains(&MARKER[..MARKER.len() - 1])
+    });
+    found.sort_unstable_by_key(|span| span.start);
+    found.dedup_by(|next, kept| {
+        let joins = next.start <= kept.end;
+        if joins {
+            kept.end = kept.end.max(next.end);
+        }
+        joins
+    });
+    found
+}
+
+fn replace(text: &str, secrets: &[Range<usize>]) -> String {
+    let mut out = String::with_capacity(text.len());
+    let mut copied = 0;
+    for secret in secrets {
+        out.push_str(&text[copied..secret.start]);
+        out.push_str(MARKER);
+        copied = secret.end;
+    }
+    out + &text[copied..]
+}
