@@ -1,5 +1,35 @@
-//! Connects Codex, Cursor and Claude Code to DSH: launch blocks, host files and the doctor.
+//! Connects Codex, Cursor and Claude Code to DSH.
+//!
+//! - [`block`] builds the command that a host runs, and [`usual_file`] finds the host's file.
+//! - [`plan`] previews a setup and [`write()`] performs it; [`plan_removal`] and [`remove`] undo it.
+//! - [`doctor`] inspects the installation and starts nothing; [`probe`] launches a written entry.
+//!
+//! Every function is synchronous. Those that write may wait for a lock, and [`probe`] for a
+//! process, so call them where blocking is allowed.
 
+mod block;
+mod doctor;
+mod document;
+mod error;
+mod file;
+mod handshake;
+mod hosts;
+mod lock;
+mod paths;
+mod probe;
+mod profile;
 mod settings;
+mod setup;
 
+pub use block::{Block, HOST_VARIABLE, block, launcher};
+pub use doctor::{
+    Credentials, DataDirectory, Doctor, EXTRA_INPUT, LauncherCheck, NodeCheck, Package, WorkspacePolicy,
+    doctor, setup_text,
+};
+pub use error::{Error, WriteError};
+pub use file::{FileChange, MAX_FILE_BYTES};
+pub use hosts::{Environment, project_file, usual_file};
+pub use paths::{PACKAGE_NAME, workspace_roots};
+pub use probe::{Probe, ProbeStatus, probe};
 pub use settings::{DEFAULT_DSH_PACKAGE, Host, Installation, Launcher, Permission, Settings};
+pub use setup::{Outcome, Plan, WriteResult, plan, plan_removal, remove, write};

@@ -86,6 +86,9 @@ pub struct Installation {
     /// The Node executable that runs DSH: `process.execPath`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub node: Option<PathBuf>,
+    /// Its version: `process.version`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub node_version: Option<String>,
     /// DSH's entry script: `process.argv[1]`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub dsh_entry: Option<PathBuf>,
@@ -116,6 +119,7 @@ impl Installation {
             dsh_home: dsh_home.into(),
             binary: binary.into(),
             node: None,
+            node_version: None,
             dsh_entry: None,
             dsh_version: None,
             package_dir: None,
