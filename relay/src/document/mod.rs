@@ -1,6 +1,7 @@
 //! Our entry inside a host's file: what it holds, what must change, and how to show that safely.
 
 mod json;
+mod splice;
 mod toml;
 
 use std::path::Path;
@@ -13,7 +14,7 @@ use crate::{Block, Error, Host};
 const BOM: &str = "\u{feff}";
 const HIDDEN: &str = "(hidden)";
 
-/// Sets or removes one key. `keys` lead there from the document's root.
+/// Sets or removes one key. `keys` lead there from the document's root, and none needs quoting.
 struct Edit<'a> {
     keys: Vec<&'a str>,
     value: Option<Value>,
@@ -136,7 +137,7 @@ impl<'a> Slot<'a> {
             && let Some(line) = json::first_extension(split(text).1)
         {
             obstacles.push(format!(
-                "{host} cannot read {path} while it has comments or trailing commas. The first is on line {line}."
+                "{host} cannot read {path} unless it is plain JSON, with no comments or trailing commas: see line {line}."
             ));
         }
         obstacles

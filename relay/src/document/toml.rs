@@ -10,6 +10,7 @@ use serde_json::Value;
 use toml_edit::{Document, InlineTable, Item, Table};
 
 use super::Edit;
+use super::splice::{Splice, indentation, line_start, newline, print, replace, splice};
 use crate::Error;
 
 fn parse<'a>(path: &Path, text: &'a str) -> Result<Document<&'a str>, Error> {
@@ -42,8 +43,7 @@ pub(super) fn read(path: &Path, text: &str, keys: &[&str]) -> Result<Option<Valu
 }
 
 pub(super) fn apply(path: &Path, text: &str, edits: &[Edit]) -> Result<String, Error> {
-    let is_crlf = text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
-    let newline = if is_crlf { "\r\n" } else { "\n" };
+    let newline = newline(text);
     // Below, every line has an end.
     let is_open = !text.is_empty() && !text.ends_with('\n');
     let mut text = [text, if is_open { newline } else { "" }].concat();
@@ -52,20 +52,14 @@ pub(super) fn apply(path: &Path, text: &str, edits: &[Edit]) -> Result<String, E
         // Each splice is followed by a parse, which proves that it had the intended effect. A value
         // takes one; removing dotted keys from an inline table takes one for each.
         for round in 0.. {
-            let mut splices = next_splices(path, &parse(path, &text)?, edit)?;
+            let splices = next_splices(path, &parse(path, &text)?, edit)?;
             if splices.is_empty() {
                 break;
             }
             if round > 0 && edit.value.is_some() {
                 return Err(Error::unusable(path, "Sideband cannot edit its entry there; delete the entry"));
             }
-            splices.sort_by_key(|(range, _)| range.start);
-            let (mut spliced, mut done) = (String::with_capacity(text.len()), 0);
-            for (range, new) in splices {
-                spliced.extend([&text[done..range.start.max(done)], &new.replace('\n', newline)]);
-                done = range.end;
-            }
-            text = spliced + &text[done..];
+            text = splice(&text, splices);
         }
     }
     if is_open && let Some(open) = text.strip_suffix(newline) {
@@ -73,9 +67,6 @@ pub(super) fn apply(path: &Path, text: &str, edits: &[Edit]) -> Result<String, E
     }
     Ok(text)
 }
-
-/// A range of the text, and what takes its place.
-type Splice = (Range<usize>, String);
 
 /// The next step towards `edit`, or nothing once it holds.
 fn next_splices(path: &Path, document: &Document<&str>, edit: &Edit) -> Result<Vec<Splice>, Error> {
@@ -98,13 +89,9 @@ fn next_splices(path: &Path, document: &Document<&str>, edit: &Edit) -> Result<V
             ranges.into_iter().map(|range| (range, String::new())).collect()
         }
         (Some(value), Some(old)) if to_json(old) == *value => Vec::new(),
-        (Some(value), Some(Item::Value(old))) => match (old.as_array(), value.as_array()) {
-            // Keeps the layout and comments of a list whose length stays the same.
-            (Some(old), Some(new)) if old.len() == new.len() => {
-                old.iter().zip(new).map(|(old, new)| (span(old), print(new))).collect()
-            }
-            _ => vec![(span(old), print(value))],
-        },
+        (Some(value), Some(Item::Value(old))) => {
+            replace(span(old), old.as_array().map(|list| list.iter().map(span).collect()), value)
+        }
         (Some(_), Some(old)) => {
             return Err(misshapen(path, text, old, format!("{last} must not be a table")));
         }
@@ -146,8 +133,7 @@ fn add_line(text: &str, tables: &[&Item], depth: usize, keys: &[&str], value: &V
     if lacks_parent && !is_dotted {
         return section(last.end);
     }
-    let indent: String = text[last.start..].chars().take_while(|c| matches!(c, ' ' | '\t')).collect();
-    (last.end, indent + &pair(depth))
+    (last.end, [indentation(text, last.start), &pair(depth)].concat())
 }
 
 /// The lines that define `item`, outside any inline table. Comments on lines of their own stay.
@@ -199,8 +185,7 @@ fn next_token(text: &str, from: usize) -> usize {
 }
 
 fn whole_lines(text: &str, range: Range<usize>) -> Range<usize> {
-    let start = text[..range.start].rfind('\n').map_or(0, |at| at + 1);
-    start..text[range.end..].find('\n').map_or(text.len(), |at| range.end + at + 1)
+    line_start(text, range.start)..text[range.end..].find('\n').map_or(text.len(), |at| range.end + at + 1)
 }
 
 fn header(table: &Table) -> Range<usize> {
@@ -210,14 +195,6 @@ fn header(table: &Table) -> Range<usize> {
 
 fn span(value: &toml_edit::Value) -> Range<usize> {
     value.span().expect("a parsed value has a position")
-}
-
-/// A JSON string is a TOML basic string on one line, once DEL is escaped too.
-fn print(value: &Value) -> String {
-    match value {
-        Value::Array(items) => format!("[{}]", items.iter().map(print).collect::<Vec<_>>().join(", ")),
-        scalar => scalar.to_string().replace('\u{7f}', "\\u007f"),
-    }
 }
 
 fn to_json(item: &Item) -> Value {
