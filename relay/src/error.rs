@@ -57,6 +57,19 @@ impl Error {
         Self::Unusable { path: path.into(), cause: cause.into() }
     }
 
+    /// A parser's complaint at byte `at`. Names a character there that pasting tends to bring along.
+    pub(crate) fn unparsable(path: &Path, text: &str, at: usize, format: &str, complaint: &str) -> Self {
+        let (before, rest) = text.split_at_checked(at).unwrap_or((text, ""));
+        let stray = match rest.chars().next() {
+            _ if text.trim_start().starts_with("```") => "; remove the Markdown fence".into(),
+            Some(odd) if !odd.is_ascii() && !odd.is_alphanumeric() => {
+                format!("; retype the character {odd:?} (U+{:04X})", u32::from(odd))
+            }
+            _ => String::new(),
+        };
+        Self::syntax(path, before.as_bytes(), format!("not valid {format} ({complaint}){stray}"))
+    }
+
     /// A syntax error just after the bytes `before`.
     pub(crate) fn syntax(path: &Path, before: &[u8], cause: impl Into<String>) -> Self {
         let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();

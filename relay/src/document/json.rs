@@ -54,10 +54,8 @@ fn parsable(text: &str) -> Cow<'_, str> {
 }
 
 fn parse<'a>(path: &Path, text: &'a str) -> Result<Option<ast::Value<'a>>, Error> {
-    let parsed = parse_to_ast(text, &CollectOptions::default(), &DIALECT).map_err(|error| Error::Syntax {
-        path: path.into(),
-        line: error.line_display(),
-        cause: format!("not valid JSON ({})", error.kind()),
+    let parsed = parse_to_ast(text, &CollectOptions::default(), &DIALECT).map_err(|error| {
+        Error::unparsable(path, text, error.range().start, "JSON", &error.kind().to_string())
     })?;
     Ok(parsed.value)
 }

@@ -16,8 +16,7 @@ use crate::Error;
 fn parse<'a>(path: &Path, text: &'a str) -> Result<Document<&'a str>, Error> {
     // The error's own display would quote the line, which may hold a token.
     Document::parse(text).map_err(|error| {
-        let before = text.as_bytes().get(..error.span().unwrap_or_default().start).unwrap_or_default();
-        Error::syntax(path, before, format!("not valid TOML ({})", error.message()))
+        Error::unparsable(path, text, error.span().unwrap_or_default().start, "TOML", error.message())
     })
 }
 

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::thread;
 use std::time::{Duration, SystemTime};
@@ -57,24 +57,27 @@ fn numbers_and_key_order_survive() {
     assert!(after.starts_with(kept), "{after}");
 }
 
-/// Not a test of its own: the body of the processes that others start.
+/// Other tests run this one as a child process, and say through a variable what to write where.
 #[test]
-#[ignore = "run by other tests, as a child process"]
-fn child_writer() {
-    let variable = |name| std::env::var(name).unwrap();
-    let settings = Settings { mcp_server_name: variable("NAME"), ..Settings::default() };
-    let installation = serde_json::from_str(&variable("INSTALLATION")).unwrap();
-    write(&settings, &installation, ClaudeCode, Some(variable("FILE").as_ref())).unwrap();
+fn one_writer_adds_its_entry() {
+    let world = World::new();
+    let (name, file, installation): (String, PathBuf, Installation) = match std::env::var("RELAY_TEST_WRITE")
+    {
+        Ok(order) => serde_json::from_str(&order).unwrap(),
+        Err(_) => ("s".into(), world.file(ClaudeCode), world.installation.clone()),
+    };
+    let settings = Settings { mcp_server_name: name.clone(), ..Settings::default() };
+    write(&settings, &installation, ClaudeCode, Some(&file)).unwrap();
+    assert!(json(&text(&file))["mcpServers"][name].is_object());
 }
 
 fn writer(world: &World, name: &str, file: &Path, prelude: &str) -> Command {
     let mut command = Command::new("/bin/sh");
     command
-        .args(["-c", &format!("{prelude} exec \"$0\" --ignored --exact faults::child_writer")])
+        .args(["-c", &format!("{prelude} exec \"$0\" --exact faults::one_writer_adds_its_entry")])
         .arg(std::env::current_exe().unwrap())
-        .env("NAME", name)
-        .env("FILE", file)
-        .env("INSTALLATION", serde_json::to_string(&world.installation).unwrap())
+        .env("TMPDIR", &world.root)
+        .env("RELAY_TEST_WRITE", serde_json::to_string(&(name, file, &world.installation)).unwrap())
         .stdout(Stdio::null())
         .stderr(Stdio::null());
     command
