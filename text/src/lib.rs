@@ -3,9 +3,12 @@
 pub mod compose;
 pub mod extract;
 pub mod frame;
+mod literal;
 pub mod prompt;
+mod reading;
 pub mod redact;
 mod scan;
+mod section;
 
 /// Who wrote a message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -17,7 +17,9 @@ pub fn make(shape: &str, rng: &mut fastrand::Rng) -> String {
             "u" => UPPER,
             _ => ALNUM,
         };
-        made.extend((0..spec[1..].parse().unwrap()).map(|_| char::from(rng.choice(alphabet.bytes()).unwrap())));
+        made.extend(
+            (0..spec[1..].parse().unwrap()).map(|_| char::from(rng.choice(alphabet.bytes()).unwrap())),
+        );
         made += rest;
     }
     made
@@ -65,8 +67,15 @@ pub const KEYS: &[&str] = &[
 ];
 
 /// Where a key stands; `§` is its place.
-pub const AROUND_KEYS: &[&str] =
-    &["§", "try § instead.", "用这个§试一下", "`§`", "[\"§\"]", "line one\\n§\\nline three", "\x1b[32m§\x1b[0m"];
+pub const AROUND_KEYS: &[&str] = &[
+    "§",
+    "try § instead.",
+    "用这个§试一下",
+    "`§`",
+    "[\"§\"]",
+    "line one\\n§\\nline three",
+    "\x1b[32m§\x1b[0m",
+];
 
 /// Secrets that only their context gives away.
 pub const VALUES: &[&str] = &["{a12}7", "{h32}", "Tr{d2}ub{a4}!x", "{a18}+{a9}/{a10}9=", "hunter{d4}"];
@@ -204,7 +213,10 @@ pub fn secrets(rng: &mut fastrand::Rng) -> Vec<(String, String)> {
 }
 
 pub fn harmless(rng: &mut fastrand::Rng) -> Vec<String> {
-    HARMLESS.iter().map(|text| if text.starts_with('{') { text.to_string() } else { make(text, rng) }).collect()
+    HARMLESS
+        .iter()
+        .map(|text| if text.starts_with('{') { text.to_string() } else { make(text, rng) })
+        .collect()
 }
 
 /// Whether the start or the end of `secret` can still be read in `text`.

@@ -1,0 +1,260 @@
+//! The body as it is being filled: the chosen sentences, and how they are laid out.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use super::place::Placer;
+use crate::frame::defuse;
+use crate::literal::literals;
+use crate::reading::{Cues, Layout, Reading, Sentence, Term};
+use crate::section::{Language, Section};
+use crate::{Message, Role};
+
+/// Why a sentence is on the page.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reason {
+    Opening,
+    Merit,
+    Ending,
+}
+
+/// Consecutive sentences of one message, shown as they were written.
+struct Bullet {
+    sentences: Range<usize>,
+    section: Section,
+    reason: Reason,
+}
+
+pub(super) struct Page<'a> {
+    source: &'a [Message<'a>],
+    reading: &'a Reading<'a>,
+    placer: Placer<'a>,
+    language: Language,
+    notes: Vec<&'static str>,
+    chosen: BTreeMap<usize, (Section, Reason)>,
+    /// The chosen sentences in the order in which they came, so that the last can be taken back.
+    order: Vec<usize>,
+    files: Vec<&'a str>,
+    excerpts: bool,
+}
+
+impl<'a> Page<'a> {
+    pub fn new(
+        source: &'a [Message<'a>],
+        reading: &'a Reading<'a>,
+        language: Language,
+        note: Option<&'static str>,
+    ) -> Self {
+        let (placer, notes) = (Placer::new(reading), note.into_iter().collect());
+        Self {
+            source,
+            reading,
+            placer,
+            language,
+            notes,
+            chosen: BTreeMap::new(),
+            order: Vec::new(),
+            files: Vec::new(),
+            excerpts: false,
+        }
+    }
+
+    /// Takes all of `sentences` if they fit, and else none.
+    pub fn try_whole(&mut self, sentences: impl Iterator<Item = usize>, budget: usize) -> bool {
+        let mut size = 0;
+        for index in sentences {
+            size += self.reading.sentences[index].text.chars().count();
+            if size > budget {
+                break;
+            }
+            self.add(index, Reason::Merit);
+        }
+        let fits = size <= budget && self.size() <= budget;
+        if !fits {
+            self.chosen.clear();
+            self.order.clear();
+        }
+        fits
+    }
+
+    /// Says that the page holds only a part, where there is room to.
+    pub fn start_excerpts(&mut self, budget: usize) {
+        self.excerpts = true;
+        self.notes.push(
+            self.language.pick("Excerpts, oldest first in each section.", "以下为原文摘录，各节按时间排序。"),
+        );
+        if budget < 400 {
+            self.notes.clear();
+        }
+    }
+
+    /// Takes the first of `sentences` that fit in `room`, for the start or the end of the overview.
+    pub fn pin(&mut self, sentences: impl Iterator<Item = usize>, ending: bool, room: usize) {
+        let mut size = 0;
+        for (nth, index) in sentences.enumerate() {
+            size += self.reading.sentences[index].text.chars().count();
+            if size > if nth == 0 { room * 2 } else { room } {
+                break;
+            }
+            self.add(index, if ending { Reason::Ending } else { Reason::Opening });
+        }
+    }
+
+    pub fn list_files(&mut self, files: Vec<&'a str>, room: usize) {
+        let mut size = 0;
+        self.files = files;
+        self.files.retain(|file| {
+            size += file.len() + ", ".len();
+            size <= room
+        });
+    }
+
+    /// Takes the `ranked` sentences that fit and that say something new, best first.
+    pub fn fill(&mut self, ranked: &[usize], budget: usize) {
+        let mut covered = FxHashSet::<Term>::default();
+        let mut size = self.size();
+        for &index in ranked {
+            let sentence = &self.reading.sentences[index];
+            let terms = self.reading.terms(sentence);
+            let known = terms.iter().all(|term| covered.contains(term));
+            let binding = sentence.is_users_rule()
+                || sentence.cues.intersects(Cues::DECISION | Cues::REVERSAL | Cues::DONE);
+            if self.chosen.contains_key(&index)
+                || (known && !binding)
+                || size + sentence.text.chars().count() > budget
+            {
+                continue;
+            }
+            let before = self.order.len();
+            for index in self.with_context(index) {
+                self.add(index, Reason::Merit);
+            }
+            match self.size() {
+                grown if grown <= budget => {
+                    size = grown;
+                    covered.extend(terms);
+                }
+                _ => self.take_back(before),
+            }
+        }
+        // Under a very small budget the pinned sentences alone can be too much.
+        while self.size() > budget && !self.order.is_empty() {
+            self.take_back(self.order.len() - 1);
+        }
+    }
+
+    pub fn render(&self) -> String {
+        if self.chosen.is_empty() {
+            return String::new();
+        }
+        let bullets = self.bullets();
+        let mut blocks = Vec::from_iter((!self.notes.is_empty()).then(|| self.notes.join(" ")));
+        for section in Section::ALL {
+            let own = bullets.iter().filter(|bullet| bullet.section == section);
+            let mut lines: Vec<String> = own.map(|bullet| self.line(bullet)).collect();
+            if section == Section::References && !self.files.is_empty() {
+                lines.push(format!(
+                    "- {}{}",
+                    self.language.pick("Most named: ", "常提到的文件："),
+                    self.files.join(", ")
+                ));
+            }
+            if !lines.is_empty() {
+                blocks.push(format!("## {}\n{}", section.title(self.language), lines.join("\n")));
+            }
+        }
+        defuse(&blocks.join("\n\n")).into_owned()
+    }
+
+    fn size(&self) -> usize {
+        self.render().chars().count()
+    }
+
+    fn add(&mut self, index: usize, reason: Reason) {
+        if !self.chosen.contains_key(&index) {
+            self.chosen.insert(index, (self.placer.section(index), reason));
+            self.order.push(index);
+        }
+    }
+
+    fn take_back(&mut self, keep: usize) {
+        for index in self.order.drain(keep..) {
+            self.chosen.remove(&index);
+        }
+    }
+
+    /// The sentence, with a short neighbour that it cannot be understood without, or that completes it.
+    fn with_context(&self, index: usize) -> Range<usize> {
+        let sentences = &self.reading.sentences;
+        let is_short = |sentence: &Sentence, bytes| {
+            sentence.text.len() <= bytes && !sentence.cues.intersects(Cues::NOW | Cues::INTENT)
+        };
+        let needs_previous = self.leans_back(&sentences[index]) && is_short(&sentences[index - 1], 100);
+        let completed =
+            sentences.get(index + 1).is_some_and(|next| self.leans_back(next) && is_short(next, 50));
+        index - usize::from(needs_previous)..index + 1 + usize::from(completed)
+    }
+
+    fn leans_back(&self, sentence: &Sentence) -> bool {
+        sentence.continues
+            && sentence.cues.contains(Cues::BACKWARD)
+            && self.reading.terms(sentence).len() <= 4
+    }
+
+    fn bullets(&self) -> Vec<Bullet> {
+        let mut bullets: Vec<Bullet> = Vec::new();
+        for (&index, &(section, reason)) in &self.chosen {
+            let sentence = &self.reading.sentences[index];
+            let adjacent = |last: &&mut Bullet| {
+                last.sentences.end == index && self.reading.sentences[index - 1].message == sentence.message
+            };
+            if let Some(last) = bullets.last_mut().filter(adjacent) {
+                let aside = section == Section::Overview
+                    && !sentence.cues.intersects(Cues::COMMAND | Cues::QUESTION | Cues::INTENT);
+                let sets_up = last.section == Section::Overview
+                    && last.sentences.len() == 1
+                    && self.leans_back(sentence);
+                let same = last.section == section
+                    && (sentence.continues || (section == Section::Overview && !self.excerpts));
+                if same || (sentence.continues && aside) || sets_up {
+                    last.sentences.end += 1;
+                    last.section = if sets_up { section } else { last.section };
+                    continue;
+                }
+            }
+            bullets.push(Bullet { sentences: index..index + 1, section, reason });
+        }
+        // Among excerpts, a statement that is there for its values is a reference.
+        for bullet in bullets.iter_mut().filter(|bullet| self.excerpts && bullet.reason == Reason::Merit) {
+            if bullet.section == Section::Overview && literals(self.text(bullet)).next().is_some() {
+                bullet.section = Section::References;
+            }
+        }
+        bullets
+    }
+
+    fn text(&self, bullet: &Bullet) -> &'a str {
+        let sentences = &self.reading.sentences[bullet.sentences.clone()];
+        let (first, last) = (&sentences[0], &sentences[sentences.len() - 1]);
+        &self.source[first.message].text[first.start..last.end()]
+    }
+
+    fn line(&self, bullet: &Bullet) -> String {
+        let first = &self.reading.sentences[bullet.sentences.start];
+        // Indented, a message's own lines and headings cannot pass for ours.
+        let text = self.text(bullet).replace('\n', "\n  ").replace("\n  \n", "\n\n");
+        if bullet.section == Section::Rules {
+            return format!("- \"{text}\"");
+        }
+        let speaker = match (first.role, bullet.reason) {
+            (Role::User, Reason::Ending) => self.language.pick("User, at the end: ", "用户（最后）："),
+            (Role::Assistant, Reason::Ending) => self.language.pick("Agent, at the end: ", "助手（最后）："),
+            (Role::User, _) => self.language.pick("User: ", "用户："),
+            (Role::Assistant, _) => self.language.pick("Agent: ", "助手："),
+        };
+        let block = first.layout == Layout::Code && text.starts_with("```");
+        if block { format!("- {}\n  {text}", speaker.trim_end()) } else { format!("- {speaker}{text}") }
+    }
+}

@@ -1,0 +1,85 @@
+//! The section in which a sentence belongs.
+
+use rustc_hash::FxHashMap;
+
+use crate::Role;
+use crate::reading::{Cues, Layout, Reading, Sentence, Term};
+use crate::section::Section;
+
+pub(super) struct Placer<'a> {
+    reading: &'a Reading<'a>,
+    /// For each term, the last sentence that reports work on it as finished, and that changes course on it.
+    finished: FxHashMap<Term, usize>,
+    reversed: FxHashMap<Term, usize>,
+}
+
+impl<'a> Placer<'a> {
+    pub fn new(reading: &'a Reading<'a>) -> Self {
+        let last = |test: fn(&Sentence) -> bool| {
+            let sentences = reading.sentences.iter().enumerate().filter(|(_, sentence)| test(sentence));
+            sentences
+                .flat_map(|(index, sentence)| reading.terms(sentence).iter().map(move |&term| (term, index)))
+                .collect()
+        };
+        let reversed = last(|sentence| {
+            sentence.cues.contains(Cues::REVERSAL) && !sentence.cues.intersects(Cues::QUESTION | Cues::HEDGE)
+        });
+        Self { reading, finished: last(is_done), reversed }
+    }
+
+    pub fn section(&self, index: usize) -> Section {
+        let sentence = &self.reading.sentences[index];
+        let has = |cues| sentence.cues.intersects(cues);
+        let unless = |later: &FxHashMap<Term, usize>, section| {
+            if self.is_overtaken(index, later) { Section::Superseded } else { section }
+        };
+        let is_latest = self.reading.sentences.last().is_some_and(|last| last.message == sentence.message);
+        let decides = has(Cues::DECISION) || (has(Cues::REVERSAL) && sentence.role == Role::User);
+        if matches!(sentence.layout, Layout::Code | Layout::Heading) || has(Cues::LEAD_IN) {
+            Section::Overview
+        } else if sentence.is_users_rule() && (sentence.rule_strength() == 3 || !decides) {
+            Section::Rules
+        } else if has(Cues::QUESTION) {
+            if is_latest { Section::Open } else { Section::Overview }
+        } else if decides {
+            unless(&self.reversed, Section::Decisions)
+        } else if has(Cues::OPEN) {
+            unless(&self.finished, Section::Open)
+        } else if is_done(sentence) {
+            Section::Done
+        } else if has(Cues::INTENT) {
+            unless(&self.finished, if is_latest { Section::Open } else { Section::Overview })
+        } else {
+            Section::Overview
+        }
+    }
+
+    /// Whether one of the `later` sentences, in a later message, is about the same thing.
+    fn is_overtaken(&self, index: usize, later: &FxHashMap<Term, usize>) -> bool {
+        let sentence = &self.reading.sentences[index];
+        let terms = self.reading.terms(sentence);
+        let rarity = |terms: &mut dyn Iterator<Item = &Term>| {
+            terms.map(|&term| self.reading.vocabulary.rarity(term)).sum::<f32>()
+        };
+        terms.iter().filter_map(|term| later.get(term)).map(|&other| &self.reading.sentences[other]).any(
+            |other| {
+                let others = self.reading.terms(other);
+                let shared = self.reading.shared(other, terms);
+                let same_subject =
+                    shared * 2 >= terms.len() || (shared * 2 >= others.len() && shared * 3 >= terms.len());
+                let specific = self.reading.sentences.len() < 50
+                    || rarity(&mut terms.iter().filter(|term| others.contains(term))) > 0.6;
+                other.message > sentence.message && same_subject && specific
+            },
+        )
+    }
+}
+
+fn is_done(sentence: &Sentence) -> bool {
+    let unreal =
+        Cues::OPEN | Cues::INTENT | Cues::QUESTION | Cues::HEDGE | Cues::DUTY | Cues::WISH | Cues::COMPLAINT;
+    let denied = ["n't ", "not ", "never ", "once ", "Once ", "when ", "When ", "if ", "If ", "没", "未"];
+    sentence.cues.contains(Cues::DONE)
+        && !sentence.cues.intersects(unreal)
+        && !denied.iter().any(|word| sentence.text.contains(word))
+}

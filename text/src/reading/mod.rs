@@ -1,0 +1,123 @@
+//! A conversation as sentences, each with its terms and the signs of its mood.
+
+mod cues;
+mod split;
+mod terms;
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+pub(crate) use self::cues::Cues;
+pub(crate) use self::split::Layout;
+pub(crate) use self::terms::{Term, Vocabulary};
+use crate::{Message, Role};
+
+pub(crate) struct Sentence<'a> {
+    pub text: &'a str,
+    pub role: Role,
+    /// The index of its message, and where it starts there.
+    pub message: usize,
+    pub start: usize,
+    pub layout: Layout,
+    pub cues: Cues,
+    /// Whether it follows the sentence before it on the same line.
+    pub continues: bool,
+    /// Whether the same speaker says the same again later.
+    pub repeated: bool,
+    terms: Range<usize>,
+}
+
+pub(crate) struct Reading<'a> {
+    pub sentences: Vec<Sentence<'a>>,
+    pub vocabulary: Vocabulary,
+    terms: Vec<Term>,
+}
+
+impl<'a> Reading<'a> {
+    pub fn new(source: &[Message<'a>]) -> Self {
+        let (mut sentences, mut terms, mut vocabulary) =
+            (Vec::<Sentence>::new(), Vec::new(), Vocabulary::new());
+        let mut words = String::new();
+        for (index, message) in source.iter().enumerate() {
+            // What a line such as "Never touch these:" says of the list under it.
+            let mut heading = Cues::empty();
+            for piece in split::sentences(message.text) {
+                let text = &message.text[piece.range.clone()];
+                terms::spell_out(text, &mut words);
+                let mut cues = cues::of(text, &words);
+                if piece.layout != Layout::Item {
+                    let introduces = piece.layout == Layout::Heading || cues.contains(Cues::LEAD_IN);
+                    heading = if introduces { cues & Cues::INHERITED } else { Cues::empty() };
+                } else if message.role == Role::User || !cues.intersects(Cues::INHERITED) {
+                    cues |= heading;
+                }
+                let first = terms.len();
+                vocabulary.add(&words, &mut terms);
+                sentences.push(Sentence {
+                    text,
+                    role: message.role,
+                    message: index,
+                    start: piece.range.start,
+                    layout: piece.layout,
+                    cues,
+                    continues: piece.continues,
+                    repeated: false,
+                    terms: first..terms.len(),
+                });
+            }
+        }
+        let mut said = FxHashSet::default();
+        for sentence in sentences.iter_mut().rev() {
+            sentence.repeated = !said.insert((sentence.role == Role::User, sentence.text));
+            if !sentence.repeated {
+                vocabulary.count(&terms[sentence.terms.clone()]);
+            }
+        }
+        Self { sentences, vocabulary, terms }
+    }
+
+    /// The distinct terms of a sentence, in ascending order.
+    pub fn terms(&self, sentence: &Sentence) -> &[Term] {
+        &self.terms[sentence.terms.clone()]
+    }
+
+    /// How many of `terms` the sentence has.
+    pub fn shared(&self, sentence: &Sentence, terms: &[Term]) -> usize {
+        let own = self.terms(sentence);
+        terms.iter().filter(|term| own.binary_search(term).is_ok()).count()
+    }
+}
+
+impl Sentence<'_> {
+    pub fn end(&self) -> usize {
+        self.start + self.text.len()
+    }
+
+    /// How clearly this is worded as a standing instruction: from 0, not at all, to 3.
+    pub fn rule_strength(&self) -> u8 {
+        let has = |cues| self.cues.intersects(cues);
+        let directs = has(Cues::COMMAND | Cues::DUTY | Cues::WISH);
+        if self.layout == Layout::Code
+            || self.terms.is_empty()
+            || (has(Cues::QUESTION) && !(has(Cues::STANDING) && has(Cues::ADDRESS)))
+        {
+            0
+        } else if has(Cues::BAN) || (has(Cues::STANDING) && directs) {
+            3
+        } else if has(Cues::DUTY) && has(Cues::GENERAL)
+            || has(Cues::STANDING | Cues::LIMIT) && !has(Cues::COMPLAINT)
+        {
+            2
+        } else if has(Cues::COMMAND | Cues::WISH) && has(Cues::GENERAL | Cues::CONTRAST) && !has(Cues::HEDGE)
+        {
+            2 - u8::from(has(Cues::NOW))
+        } else {
+            u8::from(has(Cues::DUTY) && !has(Cues::HEDGE | Cues::COMPLAINT))
+        }
+    }
+
+    pub fn is_users_rule(&self) -> bool {
+        self.role == Role::User && self.rule_strength() > 0
+    }
+}
