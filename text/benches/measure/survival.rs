@@ -78,7 +78,7 @@ fn percent(part: usize, whole: usize) -> String {
     if whole == 0 { "n/a".into() } else { format!("{:.1}%", 100.0 * part as f64 / whole as f64) }
 }
 
-/// Puts the statement in a message of its own, or after a sentence or line of another. Returns who says it.
+/// Puts the statement in a message of its own, or after a sentence, line or word of another. Returns who says it.
 fn plant(conversation: &mut Conversation, (kind, text): Plant, rng: &mut Rng) -> Role {
     let role =
         if rng.usize(..if kind == "rule" { 4 } else { 2 }) == 0 { Role::Assistant } else { Role::User };
@@ -92,7 +92,9 @@ fn plant(conversation: &mut Conversation, (kind, text): Plant, rng: &mut Rng) ->
     let host = &mut conversation[rng.choice(hosts).unwrap()].1;
     let stops: Vec<usize> =
         host.match_indices(". ").chain(host.match_indices("\n\n")).map(|(at, _)| at + 2).collect();
-    match rng.choice(stops) {
+    let words: Vec<usize> = host.match_indices(' ').map(|(at, _)| at + 1).collect();
+    let places = if stops.is_empty() || rng.usize(..4) == 0 { words } else { stops };
+    match rng.choice(places) {
         Some(at) => host.insert_str(at, &format!("{text} ")),
         None => *host += &format!(" {text}"),
     }

@@ -70,9 +70,7 @@ pub(super) fn gather(
 
     let mut ranked: Vec<(usize, u8)> = ranks.iter().map(|(&index, &rank)| (index, rank)).collect();
     let rarity = |index: usize| {
-        let terms = words.reading.terms(&sentences[index]);
-        let sum: f32 = terms.iter().map(|&term| words.reading.vocabulary.rarity(term)).sum();
-        (sum * 100.0) as usize / (terms.len() + 1)
+        (100.0 * words.reading.vocabulary.novelty(words.reading.terms(&sentences[index]))) as usize
     };
     ranked.sort_by_cached_key(|&(index, rank)| {
         Reverse(usize::from(rank) * 40 + rarity(index) + if rank == PICKED { 100 } else { 0 })

@@ -135,6 +135,9 @@ impl<'a> Source<'a> {
 
     fn has_identifier(&self, name: &str) -> bool {
         let joints = ['/', ':', ',', '.', '#', '-'];
+        if self.has_token(name) {
+            return true;
+        }
         let name = name.trim_matches(['_', '$', '#', '~', '%']);
         let is_address = name.contains('@')
             || name.starts_with("--")

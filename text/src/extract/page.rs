@@ -36,6 +36,7 @@ pub(super) struct Page<'a> {
     chosen: BTreeMap<usize, (Section, Reason)>,
     /// The chosen sentences in the order in which they came, so that the last can be taken back.
     order: Vec<usize>,
+    topics: Vec<&'a str>,
     files: Vec<&'a str>,
     excerpts: bool,
 }
@@ -56,6 +57,7 @@ impl<'a> Page<'a> {
             notes,
             chosen: BTreeMap::new(),
             order: Vec::new(),
+            topics: Vec::new(),
             files: Vec::new(),
             excerpts: false,
         }
@@ -82,9 +84,7 @@ impl<'a> Page<'a> {
     /// Says that the page holds only a part, where there is room to.
     pub fn start_excerpts(&mut self, budget: usize) {
         self.excerpts = true;
-        self.notes.push(
-            self.language.pick("Excerpts, oldest first in each section.", "以下为原文摘录，各节按时间排序。"),
-        );
+        self.notes.push(self.language.pick("Excerpts, oldest first.", "以下为原文摘录，按时间排序。"));
         if budget < 400 {
             self.notes.clear();
         }
@@ -102,13 +102,12 @@ impl<'a> Page<'a> {
         }
     }
 
+    pub fn list_topics(&mut self, topics: Vec<&'a str>, room: usize) {
+        self.topics = within(topics, room);
+    }
+
     pub fn list_files(&mut self, files: Vec<&'a str>, room: usize) {
-        let mut size = 0;
-        self.files = files;
-        self.files.retain(|file| {
-            size += file.len() + ", ".len();
-            size <= room
-        });
+        self.files = within(files, room);
     }
 
     /// Takes the `ranked` sentences that fit and that say something new, best first.
@@ -118,9 +117,14 @@ impl<'a> Page<'a> {
         for &index in ranked {
             let sentence = &self.reading.sentences[index];
             let terms = self.reading.terms(sentence);
-            let known = terms.iter().all(|term| covered.contains(term));
-            let binding = sentence.is_users_rule()
-                || sentence.cues.intersects(Cues::DECISION | Cues::REVERSAL | Cues::DONE);
+            let is_new = |term: &&Term| !covered.contains(*term);
+            let is_value = |&term: &Term| {
+                self.reading.vocabulary.has_digit(term) || self.reading.vocabulary.frequency(term) <= 2
+            };
+            let known = terms.iter().filter(is_new).count() * 4 <= terms.len()
+                && !terms.iter().filter(is_new).any(is_value);
+            let binding =
+                sentence.rule_strength() > 0 || sentence.cues.intersects(Cues::DECISION | Cues::REVERSAL);
             if self.chosen.contains_key(&index)
                 || (known && !binding)
                 || size + sentence.text.chars().count() > budget
@@ -149,11 +153,23 @@ impl<'a> Page<'a> {
         if self.chosen.is_empty() {
             return String::new();
         }
-        let bullets = self.bullets();
+        let mut bullets = self.bullets();
+        // The overview opens with how the work began and ended.
+        bullets.sort_by_key(|bullet| bullet.section != Section::Overview || bullet.reason == Reason::Merit);
         let mut blocks = Vec::from_iter((!self.notes.is_empty()).then(|| self.notes.join(" ")));
         for section in Section::ALL {
             let own = bullets.iter().filter(|bullet| bullet.section == section);
             let mut lines: Vec<String> = own.map(|bullet| self.line(bullet)).collect();
+            if section == Section::Overview && !self.topics.is_empty() {
+                lines.insert(
+                    0,
+                    format!(
+                        "- {}{}",
+                        self.language.pick("Recurring words: ", "常出现的词："),
+                        self.topics.join(", ")
+                    ),
+                );
+            }
             if section == Section::References && !self.files.is_empty() {
                 lines.push(format!(
                     "- {}{}",
@@ -188,6 +204,18 @@ impl<'a> Page<'a> {
     /// The sentence, with a short neighbour that it cannot be understood without, or that completes it.
     fn with_context(&self, index: usize) -> Range<usize> {
         let sentences = &self.reading.sentences;
+        // A message of a sentence or two was written as one thought.
+        let message = sentences[index].message;
+        if self.source[message].text.len() <= 90 {
+            let whole = sentences.partition_point(|s| s.message < message)
+                ..sentences.partition_point(|s| s.message <= message);
+            if !sentences[whole.clone()]
+                .iter()
+                .any(|s| s.cues.intersects(Cues::LEAD_IN | Cues::VENTING | Cues::NOW))
+            {
+                return whole;
+            }
+        }
         let is_short = |sentence: &Sentence, bytes| {
             sentence.text.len() <= bytes && !sentence.cues.intersects(Cues::NOW | Cues::INTENT)
         };
@@ -228,7 +256,10 @@ impl<'a> Page<'a> {
         }
         // Among excerpts, a statement that is there for its values is a reference.
         for bullet in bullets.iter_mut().filter(|bullet| self.excerpts && bullet.reason == Reason::Merit) {
-            if bullet.section == Section::Overview && literals(self.text(bullet)).next().is_some() {
+            let cues = self.reading.sentences[bullet.sentences.start].cues;
+            let states =
+                !cues.intersects(Cues::COMMAND | Cues::INTENT | Cues::HEDGE | Cues::DUTY | Cues::QUESTION);
+            if bullet.section == Section::Overview && states && literals(self.text(bullet)).next().is_some() {
                 bullet.section = Section::References;
             }
         }
@@ -251,10 +282,19 @@ impl<'a> Page<'a> {
         let speaker = match (first.role, bullet.reason) {
             (Role::User, Reason::Ending) => self.language.pick("User, at the end: ", "用户（最后）："),
             (Role::Assistant, Reason::Ending) => self.language.pick("Agent, at the end: ", "助手（最后）："),
+            (Role::User, Reason::Opening) => self.language.pick("User, at the start: ", "用户（开头）："),
             (Role::User, _) => self.language.pick("User: ", "用户："),
             (Role::Assistant, _) => self.language.pick("Agent: ", "助手："),
         };
         let block = first.layout == Layout::Code && text.starts_with("```");
         if block { format!("- {}\n  {text}", speaker.trim_end()) } else { format!("- {speaker}{text}") }
     }
+}
+
+/// The first of `items` that fit in `room` as a list.
+fn within(items: Vec<&str>, mut room: usize) -> Vec<&str> {
+    items
+        .into_iter()
+        .take_while(|item| room.checked_sub(item.len() + ", ".len()).map(|left| room = left).is_some())
+        .collect()
 }

@@ -24,7 +24,7 @@ impl<'a> Placer<'a> {
         let reversed = last(|sentence| {
             sentence.cues.contains(Cues::REVERSAL) && !sentence.cues.intersects(Cues::QUESTION | Cues::HEDGE)
         });
-        Self { reading, finished: last(is_done), reversed }
+        Self { reading, finished: last(|sentence| sentence.is_done()), reversed }
     }
 
     pub fn section(&self, index: usize) -> Section {
@@ -34,8 +34,12 @@ impl<'a> Placer<'a> {
             if self.is_overtaken(index, later) { Section::Superseded } else { section }
         };
         let is_latest = self.reading.sentences.last().is_some_and(|last| last.message == sentence.message);
-        let decides = has(Cues::DECISION) || (has(Cues::REVERSAL) && sentence.role == Role::User);
-        if matches!(sentence.layout, Layout::Code | Layout::Heading) || has(Cues::LEAD_IN) {
+        let decides = has(Cues::DECISION)
+            || (has(Cues::SETTLED) && sentence.role == Role::User && sentence.rule_strength() == 0)
+            || (has(Cues::REVERSAL) && sentence.role == Role::User);
+        if (matches!(sentence.layout, Layout::Code | Layout::Heading) && !sentence.is_users_rule())
+            || (has(Cues::LEAD_IN) && !has(Cues::DONE))
+        {
             Section::Overview
         } else if sentence.is_users_rule() && (sentence.rule_strength() == 3 || !decides) {
             Section::Rules
@@ -44,8 +48,12 @@ impl<'a> Placer<'a> {
         } else if decides {
             unless(&self.reversed, Section::Decisions)
         } else if has(Cues::OPEN) {
-            unless(&self.finished, Section::Open)
-        } else if is_done(sentence) {
+            // Long ago, and about something that the conversation went on with: nothing says that it is still open.
+            let last = self.reading.sentences.last().map_or(0, |last| last.message);
+            let stale = last - sentence.message > 30
+                && self.reading.vocabulary.novelty(self.reading.terms(sentence)) < 0.45;
+            unless(&self.finished, if stale { Section::Overview } else { Section::Open })
+        } else if sentence.is_done() {
             Section::Done
         } else if has(Cues::INTENT) {
             unless(&self.finished, if is_latest { Section::Open } else { Section::Overview })
@@ -73,13 +81,4 @@ impl<'a> Placer<'a> {
             },
         )
     }
-}
-
-fn is_done(sentence: &Sentence) -> bool {
-    let unreal =
-        Cues::OPEN | Cues::INTENT | Cues::QUESTION | Cues::HEDGE | Cues::DUTY | Cues::WISH | Cues::COMPLAINT;
-    let denied = ["n't ", "not ", "never ", "once ", "Once ", "when ", "When ", "if ", "If ", "没", "未"];
-    sentence.cues.contains(Cues::DONE)
-        && !sentence.cues.intersects(unreal)
-        && !denied.iter().any(|word| sentence.text.contains(word))
 }

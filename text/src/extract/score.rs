@@ -3,27 +3,110 @@
 //! What a conversation keeps talking about, its reader will find in the work itself. What it says once
 //! is lost for good, so rarity weighs most; then who spoke, in what mood, and with which exact values.
 
+use std::cmp::Reverse;
+
 use crate::Role;
+use crate::literal::literals;
 use crate::reading::{Cues, Layout, Reading, Sentence};
+use crate::scan::name_parts;
+
+/// What the sentences that tell the course of the work are worth: the first few as much as a statement
+/// that stands out, and the others just enough to come before small talk.
+const MAIN_STORY: (usize, f32) = (5, 3.6);
+const STORY: f32 = 3.2;
+/// A term that recurs within this many sentences is part of the subject at hand.
+const NEARBY: usize = 24;
 
 /// A score for each sentence; `f32::MIN` for one that is never worth its room.
 pub(super) fn scores(reading: &Reading) -> Vec<f32> {
     let count = reading.sentences.len() as f32;
+    let trust = trust(reading);
+    let asides = asides(reading);
     let mut scores: Vec<f32> = Vec::with_capacity(reading.sentences.len());
-    for (index, sentence) in reading.sentences.iter().enumerate() {
-        let empty = sentence.repeated || reading.terms(sentence).is_empty();
-        let recency = (index as f32 / count).powi(3);
-        scores.push(if empty {
-            f32::MIN
-        } else {
-            content(reading, sentence) + mood(sentence, recency) + form(sentence)
-        });
+    let mut story = Vec::new();
+    for message in reading.sentences.chunk_by(|a, b| a.message == b.message) {
+        let has_value = |sentence: &&Sentence| {
+            reading.terms(sentence).iter().any(|&term| reading.vocabulary.has_digit(term))
+        };
+        let listed_values = message.iter().filter(has_value).filter(|sentence| !sentence.is_whole()).count();
+        story.extend(
+            message.iter().position(|sentence| tells_story(reading, sentence)).map(|nth| scores.len() + nth),
+        );
+        for sentence in message {
+            let index = scores.len();
+            let least =
+                if sentence.role == Role::User || !sentence.text.is_ascii() || sentence.text.len() > 12 {
+                    1
+                } else {
+                    2
+                };
+            if sentence.repeated || reading.terms(sentence).len() < least {
+                scores.push(f32::MIN);
+                continue;
+            }
+            let recency = (index as f32 / count).powi(3);
+            // One value among the many of a table or a log is not being pointed out.
+            let crowd = if sentence.is_whole() { 1.0 } else { (listed_values.max(1) as f32).sqrt() };
+            scores.push(
+                content(reading, sentence, crowd)
+                    + asides[index]
+                    + mood(sentence, trust, recency)
+                    + form(sentence),
+            );
+        }
+    }
+    let size = |index: usize| reading.terms(&reading.sentences[index]).len().min(9);
+    for stretch in story.chunks(story.len().div_ceil(MAIN_STORY.0).max(1)) {
+        let is_report = |index: usize| reading.sentences[index].role == Role::Assistant;
+        let main =
+            stretch.iter().copied().max_by_key(|&index| (is_report(index), size(index), Reverse(index)));
+        for &index in stretch {
+            let worth = if Some(index) == main { MAIN_STORY.1 } else { STORY - 2.0 / size(index) as f32 };
+            scores[index] = scores[index].max(worth);
+        }
     }
     scores
 }
 
+/// For each sentence, how far it steps out of what is being talked about around it, from 0 to 1.
+///
+/// Someone who breaks off to say a thing wants it known, and no neighbour will bring it along.
+fn asides(reading: &Reading) -> Vec<f32> {
+    let mut shared = vec![0.0f32; reading.sentences.len()];
+    // For each term, the last sentence that has it, and whether that one has been charged for it.
+    let mut last: Vec<Option<(usize, bool)>> = vec![None; reading.vocabulary.len()];
+    for (index, sentence) in reading.sentences.iter().enumerate() {
+        for term in reading.terms(sentence) {
+            let near = last[term.index()].filter(|(other, _)| index - other <= NEARBY);
+            if let Some((other, charged)) = near {
+                shared[index] += 1.0;
+                shared[other] += f32::from(u8::from(!charged));
+            }
+            last[term.index()] = Some((index, near.is_some()));
+        }
+    }
+    let share = |(sentence, shared): (&Sentence, f32)| {
+        let terms = reading.terms(sentence).len() as f32;
+        ((terms - shared) / (terms + 0.3)).powi(2)
+    };
+    reading.sentences.iter().zip(shared).map(share).collect()
+}
+
+/// Whether this is a request for work, or a report that it is done.
+fn tells_story(reading: &Reading, sentence: &Sentence) -> bool {
+    let terms = reading.terms(sentence).len();
+    let tells = match sentence.role {
+        Role::User => sentence.cues.intersects(Cues::COMMAND | Cues::INTENT | Cues::WISH),
+        Role::Assistant => sentence.is_done(),
+    };
+    let stands_alone =
+        sentence.layout == Layout::Prose && !sentence.cues.intersects(Cues::VENTING | Cues::QUESTION);
+    let complete = !sentence.cues.contains(Cues::LEAD_IN) || terms >= 6;
+    tells && stands_alone && complete && !sentence.repeated && terms >= 4 && sentence.text.len() < 160
+}
+
 /// Rare words, and a value that is given rarely in a sentence that says what it is.
-fn content(reading: &Reading, sentence: &Sentence) -> f32 {
+fn content(reading: &Reading, sentence: &Sentence, crowd: f32) -> f32 {
     let vocabulary = &reading.vocabulary;
     let (mut words, mut rarity, mut value) = (0.0f32, 0.0, 0.0f32);
     for &term in reading.terms(sentence) {
@@ -34,26 +117,79 @@ fn content(reading: &Reading, sentence: &Sentence) -> f32 {
             rarity += vocabulary.rarity(term);
         }
     }
+    // A name or a path that nothing else mentions is a value too.
+    let is_named = |mark: &[u8]| {
+        matches!(
+            mark,
+            [b'a'..=b'z' | b'A'..=b'Z', b'_' | b'/' | b'.' | b'@' | b'=', b'a'..=b'z' | b'A'..=b'Z']
+        )
+    };
+    if value < 0.7 && rarity > 1.5 && sentence.text.as_bytes().windows(3).any(is_named) {
+        let in_literals = literals(sentence.text).flat_map(|(at, _)| name_parts(&sentence.text[at]));
+        value = in_literals.map(|part| 0.7 * vocabulary.rarity_of(part)).fold(value, f32::max);
+    }
+    let names =
+        sentence.text.split(' ').skip(1).filter(|word| word.starts_with(|c: char| c.is_ascii_uppercase()));
+    if value < 0.5 && sentence.is_whole() {
+        let name =
+            |word: &str| vocabulary.rarity_of(word.trim_end_matches(|c: char| !c.is_ascii_alphanumeric()));
+        value = names.map(|word| 0.5 * name(word)).fold(value, f32::max);
+    }
     // The added word keeps a short remark from looking as new as a whole new statement.
-    let novelty = rarity / (words + 1.0);
-    4.0 * novelty + value * (0.4 + 1.6 * novelty)
+    let novelty = rarity / (words + 1.0 - 0.5 * value);
+    let remark = words < 3.0
+        && value == 0.0
+        && sentence.rule_strength() < 2
+        && !sentence.cues.contains(Cues::DECISION)
+        || !sentence.text.contains(|c: char| c == ' ' || !c.is_ascii()) && value == 0.0;
+    3.4 * novelty + value * (0.6 + 1.4 * novelty) / crowd - if remark { 1.0 } else { 0.0 }
 }
 
-fn mood(sentence: &Sentence, recency: f32) -> f32 {
+/// How strongly a sentence is worded as a rule, a choice, a report of progress, and a fact to keep.
+fn wordings(sentence: &Sentence) -> [f32; 4] {
     let weight = |cues: Cues, weight: f32| if sentence.cues.intersects(cues) { weight } else { 0.0 };
-    let by_user = sentence.role == Role::User;
-    let rule = [0.0, 0.6, 1.2, 1.8][usize::from(sentence.rule_strength())] * if by_user { 1.0 } else { 0.7 };
-    let choice = weight(Cues::DECISION, 1.3).max(weight(Cues::REVERSAL, 0.6));
-    let progress = weight(Cues::DONE, 0.3 + 0.6 * recency).max(weight(Cues::OPEN, 0.4 + 0.6 * recency));
-    let kinds = [rule, choice, progress, weight(Cues::FACT, 0.6)];
+    [
+        [0.0, 1.1, 1.6, 2.1][usize::from(sentence.rule_strength())]
+            * if sentence.role == Role::User { 1.0 } else { 0.75 },
+        weight(Cues::DECISION, 1.4).max(weight(Cues::REVERSAL | Cues::SETTLED, 0.8)),
+        weight(Cues::DONE, 0.3).max(weight(Cues::OPEN, 0.4)),
+        weight(Cues::FACT, 0.6),
+    ]
+}
+
+/// How far each wording tells something about an assistant's sentence. One that explains a design says
+/// "must" and "chosen" all the time, and then they single nothing out.
+fn trust(reading: &Reading) -> [f32; 4] {
+    let (mut uses, mut all) = ([0.0f32; 4], 20.0);
+    for sentence in
+        reading.sentences.iter().filter(|sentence| sentence.role == Role::Assistant && !sentence.repeated)
+    {
+        all += 1.0;
+        uses.iter_mut().zip(wordings(sentence)).for_each(|(uses, weight)| *uses += weight);
+    }
+    uses.map(|uses| (1.3 - 3.0 * uses / all).clamp(0.4, 1.0))
+}
+
+fn mood(sentence: &Sentence, trust: [f32; 4], recency: f32) -> f32 {
+    let weight = |cues: Cues, weight: f32| if sentence.cues.intersects(cues) { weight } else { 0.0 };
+    let by_user = sentence.role == Role::User && (sentence.layout != Layout::Code || sentence.is_whole());
+    let mut kinds = wordings(sentence);
+    kinds.iter_mut().zip(trust).filter(|_| !by_user).for_each(|(kind, trust)| *kind *= trust);
     let main = kinds.into_iter().fold(0.0, f32::max);
+    let speaker = if by_user { 0.6 } else { 0.0 } + weight(Cues::PERSONAL | Cues::ADDRESS, 0.2);
     let passing = weight(Cues::INTENT, 0.5)
         + weight(Cues::HEDGE, 0.4)
         + weight(Cues::NOW, 0.3)
         + weight(Cues::COMPLAINT, 0.3);
-    let speaker = if by_user { 0.5 + weight(Cues::ADDRESS, 0.1) } else { 0.0 };
-    let passing = passing * if main > 1.0 { 0.5 } else { 1.0 };
-    main + 0.25 * (kinds.iter().sum::<f32>() - main) + speaker - passing - weight(Cues::QUESTION, 0.6)
+    let passing = passing * if main > 1.0 { 0.5 } else { 1.0 }
+        + weight(Cues::VENTING, 0.8)
+        + weight(Cues::QUESTION, 0.6);
+    let points = ["This ", "That ", "That's ", "These ", "It ", "Both ", "So ", "And ", "But ", "Or "];
+    let passing = passing + if points.iter().any(|word| sentence.text.starts_with(word)) { 0.4 } else { 0.0 };
+    main + 0.25 * (kinds.iter().sum::<f32>() - main)
+        + speaker
+        + weight(Cues::DONE | Cues::OPEN, 0.6) * recency
+        - passing
 }
 
 /// A whole statement in plain words beats a fragment, a heading or pasted output, and short beats long.
@@ -63,13 +199,15 @@ fn form(sentence: &Sentence) -> f32 {
         Layout::Prose => 0.0,
         Layout::Item if sentence.role == Role::User => 0.0,
         Layout::Item => -0.4,
-        Layout::Code | Layout::Heading => -0.6,
+        Layout::Code if sentence.is_whole() => -0.4,
+        Layout::Code | Layout::Heading => -1.6,
     };
-    let ending = if text.trim_end_matches(['"', '”', '」', ')', '*', '\'']).ends_with(['.', '。', '！'])
-    {
+    let ending = if sentence.is_whole() {
         0.4
     } else if sentence.cues.contains(Cues::LEAD_IN) {
         -0.8
+    } else if sentence.role == Role::Assistant {
+        -0.3
     } else {
         0.0
     };
@@ -81,6 +219,8 @@ fn form(sentence: &Sentence) -> f32 {
             '*' | '(' | '{' | '[' | '=' | '|' | '\\' | '<' | '>' | '\u{2190}'..='\u{2bff}'
         )));
     }
-    let padded = if text.contains("   ") { 0.6 } else { 0.0 };
-    layout + ending - padded - (12.0 * symbols / chars).min(1.2) - chars / 250.0
+    // Several pieces of code make an explanation of the code, which the reader has.
+    let code = (0.12 * text.matches('`').count() as f32).min(0.8);
+    let padded = if text.contains("   ") { 1.2 } else { 0.0 };
+    layout + ending - padded - (12.0 * symbols / chars).min(1.2) - code - (chars + text.len() as f32) / 500.0
 }

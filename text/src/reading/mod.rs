@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 pub(crate) use self::cues::Cues;
 pub(crate) use self::split::Layout;
 pub(crate) use self::terms::{Term, Vocabulary};
+use crate::scan::is_han;
 use crate::{Message, Role};
 
 pub(crate) struct Sentence<'a> {
@@ -70,10 +71,9 @@ impl<'a> Reading<'a> {
         let mut said = FxHashSet::default();
         for sentence in sentences.iter_mut().rev() {
             sentence.repeated = !said.insert((sentence.role == Role::User, sentence.text));
-            if !sentence.repeated {
-                vocabulary.count(&terms[sentence.terms.clone()]);
-            }
         }
+        let different = sentences.iter().filter(|sentence| !sentence.repeated);
+        vocabulary.count(different.map(|sentence| &terms[sentence.terms.clone()]));
         Self { sentences, vocabulary, terms }
     }
 
@@ -90,6 +90,11 @@ impl<'a> Reading<'a> {
 }
 
 impl Sentence<'_> {
+    pub fn is_whole(&self) -> bool {
+        self.text.trim_end_matches(['"', '”', '」', ')', '*', '\'']).ends_with(['.', '。', '！'])
+            && !self.text.ends_with("...")
+    }
+
     pub fn end(&self) -> usize {
         self.start + self.text.len()
     }
@@ -97,24 +102,48 @@ impl Sentence<'_> {
     /// How clearly this is worded as a standing instruction: from 0, not at all, to 3.
     pub fn rule_strength(&self) -> u8 {
         let has = |cues| self.cues.intersects(cues);
-        let directs = has(Cues::COMMAND | Cues::DUTY | Cues::WISH);
-        if self.layout == Layout::Code
-            || self.terms.is_empty()
-            || (has(Cues::QUESTION) && !(has(Cues::STANDING) && has(Cues::ADDRESS)))
-        {
+        let asks = has(Cues::QUESTION) && !(has(Cues::STANDING | Cues::MANNER) && has(Cues::WISH));
+        // In pasted text only a whole sentence can be the user's own.
+        let whole = self.text.starts_with(|c: char| c.is_uppercase() || is_han(c))
+            && self.is_whole()
+            && !self.text.contains('\\');
+        let pasted = self.layout == Layout::Code && !whole;
+        let reports = has(Cues::COMPLAINT | Cues::PAST | Cues::HEDGE)
+            || (self.role == Role::Assistant && has(Cues::DONE));
+        if asks || pasted || self.terms.is_empty() {
             0
-        } else if has(Cues::BAN) || (has(Cues::STANDING) && directs) {
+        } else if has(Cues::BAN) || (has(Cues::STANDING) && has(Cues::COMMAND | Cues::DUTY | Cues::WISH)) {
             3
-        } else if has(Cues::DUTY) && has(Cues::GENERAL)
-            || has(Cues::STANDING | Cues::LIMIT) && !has(Cues::COMPLAINT)
+        } else if has(Cues::STANDING | Cues::LIMIT) {
+            2 - u8::from(reports) - u8::from(has(Cues::COMPLAINT))
+        } else if has(Cues::COMMAND | Cues::WISH | Cues::DUTY | Cues::MANNER)
+            && has(Cues::GENERAL | Cues::CONTRAST)
         {
-            2
-        } else if has(Cues::COMMAND | Cues::WISH) && has(Cues::GENERAL | Cues::CONTRAST) && !has(Cues::HEDGE)
-        {
+            2 - u8::from(has(Cues::NOW)) - u8::from(has(Cues::HEDGE))
+        } else if has(Cues::UNIVERSAL | Cues::MANNER) && !reports {
             2 - u8::from(has(Cues::NOW))
         } else {
-            u8::from(has(Cues::DUTY) && !has(Cues::HEDGE | Cues::COMPLAINT))
+            let conditional =
+                self.cues.contains(Cues::GENERAL | Cues::ADDRESS) && !has(Cues::NOW | Cues::INTENT);
+            let contrasts = has(Cues::CONTRAST) && self.text.len() < 64;
+            u8::from((has(Cues::DUTY) || contrasts || conditional) && !reports)
         }
+    }
+
+    /// Whether this reports work as finished, rather than wishing, planning or denying it.
+    pub fn is_done(&self) -> bool {
+        let unreal = Cues::OPEN
+            | Cues::INTENT
+            | Cues::QUESTION
+            | Cues::HEDGE
+            | Cues::DUTY
+            | Cues::WISH
+            | Cues::COMPLAINT;
+        let denials =
+            ["n't ", "not ", "never ", "once ", "Once ", "when ", "When ", "if ", "If ", "没", "未"];
+        self.cues.contains(Cues::DONE)
+            && !self.cues.intersects(unreal)
+            && !denials.iter().any(|word| self.text.contains(word))
     }
 
     pub fn is_users_rule(&self) -> bool {

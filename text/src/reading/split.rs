@@ -15,7 +15,7 @@ pub(crate) enum Layout {
     Prose,
     Item,
     Heading,
-    /// A line in a code fence, of a table or of a block quotation.
+    /// A line of code, of a program's output, of a table or of a block quotation.
     Code,
 }
 
@@ -33,7 +33,8 @@ pub(super) fn sentences(text: &str) -> Vec<Piece> {
     while let Some(mut line) = lines.next() {
         let trimmed = line.trim_start();
         let fence = trimmed.starts_with("```") && !trimmed[3..].trim_start_matches('`').contains("```");
-        let (layout, content) = if fenced || fence { (Layout::Code, trimmed) } else { layout_of(trimmed) };
+        let (layout, content) =
+            if fenced || fence || is_pasted(line) { (Layout::Code, trimmed) } else { layout_of(trimmed) };
         fenced ^= fence;
         end += line.len();
         let mut start = end - content.len();
@@ -72,6 +73,18 @@ fn layout_of(line: &str) -> (Layout, &str) {
     }
 }
 
+/// Whether a line was copied from a terminal: padded to its width, drawn, a stack frame or a diff.
+fn is_pasted(line: &str) -> bool {
+    let text = line.trim();
+    line.trim_end_matches('\n').ends_with("   ")
+|| text.starts_with("+ ") && line.ends_with("  \n")
+        || text.starts_with(|c| matches!(c, '\u{2190}'..='\u{21ff}' | '\u{2500}'..='\u{259f}' | '➜' | '❯' | '\u{2800}'..='\u{28ff}'))
+        || (text.starts_with("at ") && line.starts_with([' ', '\t']))
+        || ["$ ", "{\"", "[{"].iter().any(|start| text.starts_with(start))
+|| (text.starts_with("'/") && text.ends_with('\''))
+        || text.strip_prefix('+').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+}
+
 fn is_wrapped(line: &str, next: &str) -> bool {
     WRAPPED_BYTES.contains(&line.len())
         && line.trim_end().ends_with(|c: char| c.is_ascii_alphabetic() || c == ',')
@@ -84,6 +97,9 @@ fn first_sentence(text: &str) -> usize {
     let bytes = window.as_bytes();
     let mut skip_to = 0;
     for (at, &byte) in bytes.iter().enumerate() {
+        if byte.is_ascii_uppercase() && at > 12 && at >= skip_to && starts_anew(window, at) {
+            return at;
+        }
         if !matches!(byte, b'.' | b'!' | b'?' | b'`' | b'"' | 0xe3 | 0xef) || at < skip_to {
             continue;
         }
@@ -120,6 +136,22 @@ fn first_sentence(text: &str) -> usize {
     let clause =
         ["; ", "；", ", ", "，", " "].iter().filter_map(|mark| Some(fitting.rfind(mark)? + mark.len()));
     { clause }.find(|&end| end > fitting.len() / 2).unwrap_or(fitting.len())
+}
+
+/// Whether a capital at `at` starts a sentence although the one before it has no stop, as in chat.
+fn starts_anew(text: &str, at: usize) -> bool {
+    const OPENERS: &str = "the we we'll we're our do don't never always please use let's from keep make all every \
+        only no when before remember note for my you decision";
+    let (before, rest) = text.split_at(at);
+    before
+        .strip_suffix(' ')
+        .is_some_and(|before| before.ends_with(|c: char| c.is_ascii_lowercase() || c == '`' || c == ')'))
+        && head(rest, 16).split_once(' ').is_some_and(|(word, next)| {
+            let word = word.trim_end_matches([',', ':']);
+            listed(OPENERS, word)
+                && !word.ends_with(char::is_uppercase)
+                && next.starts_with(char::is_lowercase)
+        })
 }
 
 fn is_abbreviation(before: &str) -> bool {

@@ -10,13 +10,22 @@ use crate::scan::is_han;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Term(u32);
 
+impl Term {
+    /// A number below [`Vocabulary::len`] that no other term has.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 const STOP_WORDS: &str = "a about actually after again ah all alright also am an and any are as at be because been \
     before being both but by can cant could did didnt do does doesnt doing dont each even ever for from get go \
     going good got great had has have he her here hey hi him his hm how i id if ill im in into is isnt it its ive \
     just let lets like may me might more most much my need no not now of off oh ok okay on once one only or other \
     our out over perfect please really right same see she should so some still such sure than thank that thats \
     the their them then there theres these they thing this those though to too up us very was way we well were \
-    weve what whats when where which while who why will with wont would yeah yes yet you youre your";
+    weve what whats when where which while who why will with wont would yeah yes yet you youre your \
+    absolutely aha anyway cool damn dude excellent fuck fucked fucking hell hmm lol nice omfg omg oops pls shit \
+    sorry stupid stuff thanks ugh wow wtf yep";
 
 fn is_stop_character(c: char) -> bool {
     "的了是在我你他她它们这那和与就都也还吗呢吧啊把被请很".contains(c)
@@ -63,18 +72,27 @@ pub(crate) struct Vocabulary {
     /// Terms by the hash of their spelling; `None` for a word that says nothing.
     terms: FxHashMap<u64, Option<Term>>,
     entries: Vec<Entry>,
-    sentences: u32,
 }
 
 struct Entry {
     sentences: u32,
+    rarity: f32,
     has_digit: bool,
+    /// The term as it was first written.
+    spelling: Box<str>,
+}
+
+impl Entry {
+    /// The characters of a Chinese term.
+    fn characters(&self) -> impl Iterator<Item = char> {
+        self.spelling.chars().take_while(|&c| is_han(c))
+    }
 }
 
 impl Vocabulary {
     pub(super) fn new() -> Self {
         let terms = STOP_WORDS.split(' ').map(|word| (FxBuildHasher.hash_one(word), None)).collect();
-        Self { terms, entries: Vec::new(), sentences: 0 }
+        Self { terms, entries: Vec::new() }
     }
 
     /// Appends the distinct terms of spelt-out `words` to `terms`, in ascending order.
@@ -82,13 +100,16 @@ impl Vocabulary {
         let first = terms.len();
         for word in words.split_ascii_whitespace().filter(|&word| word != "^") {
             if !word.starts_with(is_han) {
-                terms.extend(self.word(word));
+                let is_letter = word.len() == 1 && word.as_bytes()[0].is_ascii_alphabetic();
+                terms.extend(if is_letter { None } else { self.word(word) });
                 continue;
             }
             for run in word.split(is_stop_character) {
                 let ends = run.char_indices().map(|(at, c)| at + c.len_utf8()).skip(1);
                 terms.extend(
-                    run.char_indices().zip(ends).filter_map(|((start, _), end)| self.stem(&run[start..end])),
+                    run.char_indices()
+                        .zip(ends)
+                        .filter_map(|((start, _), end)| self.term(&run[start..end], &run[start..end])),
                 );
             }
         }
@@ -111,29 +132,61 @@ impl Vocabulary {
         terms
     }
 
-    pub(super) fn count(&mut self, sentence: &[Term]) {
-        self.sentences += 1;
-        for term in sentence {
-            self.entries[term.0 as usize].sentences += 1;
+    /// Works out each term's frequency and rarity from the terms of all the different sentences.
+    pub(super) fn count<'a>(&mut self, sentences: impl Iterator<Item = &'a [Term]>) {
+        let mut total = 1.0f32;
+        for terms in sentences {
+            total += 1.0;
+            terms.iter().for_each(|term| self.entries[term.index()].sentences += 1);
         }
+        let all = total.clamp(2.0, 2000.0);
+        // In a very long conversation everything recurs, so frequency counts as a share of it.
+        let share = (all / total).sqrt();
+        let rarity = |sentences: u32| {
+            (1.0 - (1.0 + sentences.saturating_sub(1) as f32 * share).ln() / all.ln()).max(0.0)
+        };
+        // Two characters that straddle two words are a rare pair, but the characters are not rare.
+        let mut characters: FxHashMap<char, u32> = FxHashMap::default();
+        for entry in &self.entries {
+            entry.characters().for_each(|c| *characters.entry(c).or_default() += entry.sentences);
+        }
+        for entry in &mut self.entries {
+            let of_character = entry.characters().map(|c| characters[&c] / 4).min();
+            entry.rarity = rarity(entry.sentences) * rarity(of_character.unwrap_or(0).max(entry.sentences));
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.len()
     }
 
     /// How many different sentences have the term.
     pub fn frequency(&self, term: Term) -> u32 {
-        self.entries[term.0 as usize].sentences
+        self.entries[term.index()].sentences
     }
 
     /// From 1 for a term of one sentence alone, to 0 for a term of every sentence.
     pub fn rarity(&self, term: Term) -> f32 {
-        let all = (self.sentences.clamp(1, 2000) + 1) as f32;
-        // In a very long conversation everything recurs, so frequency counts as a share of it.
-        let frequency =
-            1.0 + self.frequency(term).saturating_sub(1) as f32 * (all / (self.sentences + 1) as f32).sqrt();
-        (1.0 - frequency.ln() / all.ln()).max(0.0).powi(2)
+        self.entries[term.index()].rarity
+    }
+
+    /// The rarity of a word of the conversation.
+    pub fn rarity_of(&self, word: &str) -> f32 {
+        let term = self.terms.get(&FxBuildHasher.hash_one(word.to_ascii_lowercase().as_str()));
+        term.copied().flatten().map_or(0.0, |term| self.rarity(term))
+    }
+
+    /// The mean rarity of `terms`.
+    pub fn novelty(&self, terms: &[Term]) -> f32 {
+        terms.iter().map(|&term| self.rarity(term)).sum::<f32>() / (terms.len() + 1) as f32
+    }
+
+    pub fn spelling(&self, term: Term) -> &str {
+        &self.entries[term.index()].spelling
     }
 
     pub fn has_digit(&self, term: Term) -> bool {
-        self.entries[term.0 as usize].has_digit
+        self.entries[term.index()].has_digit
     }
 
     fn word(&mut self, word: &str) -> Option<Term> {
@@ -141,14 +194,32 @@ impl Vocabulary {
         if let Some(&known) = self.terms.get(&hash) {
             return known;
         }
-        let term = self.stem(stem(word));
+        let term = self.misspelt(word).unwrap_or_else(|| self.term(stem(word), word));
         self.terms.insert(hash, term);
         term
     }
 
-    fn stem(&mut self, stem: &str) -> Option<Term> {
+    /// The known word that `word` is a slip for. A typing error is no news, however rare it is.
+    fn misspelt(&self, word: &str) -> Option<Option<Term>> {
+        let known = |word: &str| self.terms.get(&FxBuildHasher.hash_one(stem(word))).copied();
+        if !(4..16).contains(&word.len())
+            || !word.bytes().all(|b| b.is_ascii_lowercase())
+            || known(word).is_some()
+        {
+            return None;
+        }
+        (1..word.len()).find_map(|at| {
+            let (start, end) = (&word[..at - 1], &word[at + 1..]);
+            let swapped = known(&[start, &word[at..=at], &word[at - 1..at], end].concat());
+            swapped.or_else(|| (word.len() >= 8).then(|| known(&[&word[..at], end].concat()))?)
+        })
+    }
+
+    fn term(&mut self, stem: &str, spelling: &str) -> Option<Term> {
         *self.terms.entry(FxBuildHasher.hash_one(stem)).or_insert_with(|| {
-            self.entries.push(Entry { sentences: 0, has_digit: stem.bytes().any(|b| b.is_ascii_digit()) });
+            let has_digit = stem.bytes().any(|b| b.is_ascii_digit());
+
+            self.entries.push(Entry { sentences: 0, rarity: 1.0, has_digit, spelling: spelling.into() });
             Some(Term(self.entries.len() as u32 - 1))
         })
     }
