@@ -1,0 +1,86 @@
+/** The one engine of a DSH process, shared by the rows `sideband` and `relay`. */
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import process from "node:process";
+import { Engine } from "./engine/engine.ts";
+import { describeInstallation } from "./engine/installation.ts";
+import type { Params, Result } from "./engine/peer.ts";
+import type { Agent, Context } from "./host/dsh.ts";
+import { dshHome, Host, rowsLoaded } from "./host/host.ts";
+
+/** The rows' configurations, as the user wrote them. */
+type Rows = Params<"configure">;
+
+let current: Bridge | undefined;
+
+export class Bridge {
+  readonly engine: Engine;
+  readonly host: Host;
+  /** Runs at shutdown or when the last row leaves, whichever is first. */
+  readonly #close: () => void | Promise<void>;
+  readonly #joined = new Set<keyof Rows>();
+  #rows: Rows = { settings: {} as Rows["settings"], relay: null };
+
+  /** Hands a row's configuration to the engine, which then runs for as long as any row is loaded. */
+  static join<K extends keyof Rows>(ctx: Context, row: K, config: Rows[K]): Bridge {
+    current ??= new Bridge(ctx.root);
+    const bridge = current;
+    ctx.effect(() => {
+      bridge.#joined.add(row);
+      bridge.#configure({ ...bridge.#rows, [row]: config });
+      return () => bridge.#leave(row);
+    });
+    return bridge;
+  }
+
+  /** It lives on the root context, so that one row can be reloaded while the other keeps the engine. */
+  private constructor(root: Context) {
+    const logger = root.logger("sideband");
+    const home = dshHome(root);
+    this.engine = new Engine({
+      store: join(home, "sideband"),
+      logger,
+      handlers: () => this.host.handlers(),
+      hostReady: () => rowsLoaded(root),
+      greeting: () => {
+        const { apiKeyEnv } = this.#rows.settings;
+        const apiKey = (apiKeyEnv && process.env[apiKeyEnv]) || null;
+        return { ...this.#rows, installation: describeInstallation(home), apiKey };
+      },
+    });
+    this.host = new Host(root, this.engine, logger);
+    this.#close = root.effect(() => () => {
+      current = undefined;
+      const stopped = this.engine.stop();
+      this.host.close();
+      return stopped;
+    });
+    this.engine.start();
+  }
+
+  /** Runs what follows `/sideband`, on the conversation as it stands at this call. */
+  command(agent: Agent, line: string): Promise<Result<"command">> {
+    return this.host.freeze(agent.session, (capture) =>
+      this.engine.call("command", {
+        request: randomUUID(),
+        session: this.host.sessions.describe(agent),
+        capture,
+        line,
+      }),
+    );
+  }
+
+  #configure(rows: Rows): void {
+    const newKey = rows.settings.apiKeyEnv !== this.#rows.settings.apiKeyEnv;
+    this.#rows = rows;
+    if (newKey) this.engine.restart();
+    else this.engine.configure(rows);
+  }
+
+  /** Row `sideband` leaves its settings in force: during its reload, no job may fall back to the defaults. */
+  #leave(row: keyof Rows): void | Promise<void> {
+    this.#joined.delete(row);
+    if (this.#joined.size === 0) return this.#close();
+    if (row === "relay") this.#configure({ ...this.#rows, relay: null });
+  }
+}

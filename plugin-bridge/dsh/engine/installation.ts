@@ -1,0 +1,59 @@
+/** Where this package, its executable and the running DSH are. */
+import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import process from "node:process";
+import type { Installation } from "../generated/wire.ts";
+
+/** Every bundle is written straight into `lib/`. */
+const LIB: string = import.meta.dirname;
+const BINARIES: string = join(LIB, "bin");
+const PLATFORM: string = `${process.platform}-${process.arch}`;
+const OVERRIDE: string | undefined = process.env["SIDEBAND_BINARY"] || undefined;
+
+export const BINARY: string = resolve(
+  OVERRIDE ?? join(BINARIES, PLATFORM, process.platform === "win32" ? "sideband.exe" : "sideband"),
+);
+
+/** What the engine needs to find programs, configuration files, proxies and certificates. */
+const INHERITED =
+  /^(PATH|PATHEXT|HOME|USER|LANG|LC_\w+|TZ|TMPDIR|TE?MP|XDG_\w+|(HTTPS?|ALL|NO)_PROXY|SSL_CERT_(FILE|DIR)|SIDEBAND_LOG|RUST_(LOG|BACKTRACE)|CODEX_HOME|CLAUDE_CONFIG_DIR|SYSTEMROOT|COMSPEC|USERPROFILE|(LOCAL)?APPDATA)$/i;
+
+export function engineEnvironment(): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name)));
+}
+
+/** Says why the executable is not there, and how to get it; nothing if it is there. */
+export function missingBinary(): string | undefined {
+  if (existsSync(BINARY)) return undefined;
+  if (OVERRIDE) return `its executable is missing: SIDEBAND_BINARY names ${BINARY}, which does not exist`;
+  const others = existsSync(BINARIES) ? readdirSync(BINARIES).filter((name) => name !== PLATFORM) : [];
+  return others.length > 0
+    ? `this package was built for ${others.join(", ")}, and this machine is ${PLATFORM}. ` +
+        "Install the plugin from its git URL, which builds it here"
+    : `its executable is missing: ${BINARY}. Install the plugin again`;
+}
+
+export function describeInstallation(dshHome: string): Installation {
+  const { argv, env, execPath, version } = process;
+  const known = {
+    node: execPath,
+    nodeVersion: version,
+    dshEntry: argv[1],
+    dshVersion: dshVersion(argv[1]),
+    packageDir: dirname(LIB),
+    envWorkspaceRoots: env["DSH_MCP_WORKSPACE_ROOTS"],
+    envCredentialsPath: env["DSH_MCP_CREDENTIALS_PATH"],
+    envDataDir: env["DSH_MCP_DATA_DIR"],
+  };
+  return { dshHome, binary: BINARY, ...known };
+}
+
+/** DSH's entry script is `lib/bin.js` of its package. Another launcher leaves the version unknown. */
+function dshVersion(entry: string | undefined): string | undefined {
+  try {
+    const manifest = JSON.parse(readFileSync(join(realpathSync(entry ?? ""), "../../package.json"), "utf8"));
+    return manifest.name === "@deepseek-ai/dsh" ? manifest.version : undefined;
+  } catch {
+    return undefined;
+  }
+}

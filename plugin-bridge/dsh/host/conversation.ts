@@ -1,0 +1,106 @@
+/** The visible text of a Session, frozen at one moment and read newest first. */
+import { setImmediate as breathe } from "node:timers/promises";
+import type { Page, Span, VisibleMessage } from "../generated/wire.ts";
+import type { Session, SessionEvent } from "./dsh.ts";
+import { eventsOf, textOf, Walk } from "./log.ts";
+
+type Said = Omit<VisibleMessage, "cut">;
+
+/** A page ends at either limit, which keeps its encoding near a millisecond. */
+const PAGE_CHARS = 100_000;
+const PAGE_MESSAGES = 500;
+const SURROGATE_PAIR = /[\ud800-\udbff][\udc00-\udfff]/g;
+
+/**
+ * Freezing costs the same for any Session, since the log only grows. Reading goes back as far as it is
+ * asked to, and through the log itself, so it finds the originals that `/compact` hid from the model.
+ */
+export class Conversation {
+  /** The `seq` of the last event that is included. */
+  readonly boundary: number;
+  readonly #walk: Walk;
+  /** What the walk has found so far, newest first. */
+  readonly #said: Said[] = [];
+  /** The deltas of output that is still being written, newest first; absent once the walk is past them. */
+  #partial: { index: number; text: string }[] | undefined = [];
+
+  constructor(session: Session) {
+    this.boundary = Math.max(session.seq - 1, 0);
+    this.#walk = new Walk(eventsOf(session));
+  }
+
+  async read(span: Span): Promise<Page> {
+    const messages: VisibleMessage[] = [];
+    for (let chars = 0; ; ) {
+      const said = await this.#at(span, messages.length);
+      if (!said) return { messages, done: true };
+      if (chars >= PAGE_CHARS || messages.length >= PAGE_MESSAGES) return { messages, done: false };
+      const message = ending(said, span.maxChars);
+      messages.push(message);
+      chars += message.text.length;
+    }
+  }
+
+  async count(span: Span): Promise<number> {
+    let count = 0;
+    while (await this.#at(span, count)) {
+      if (++count % PAGE_MESSAGES === 0) await breathe();
+    }
+    return count;
+  }
+
+  /** The span's message at `offset`. Callers ask in order, and stop at the first that is not there. */
+  async #at({ skip, limit, until }: Span, offset: number): Promise<Said | undefined> {
+    if (offset >= (limit ?? Infinity)) return undefined;
+    const index = skip + offset;
+    const found = (): boolean => index < this.#said.length;
+    if (!found()) await this.#walk.until((event) => this.#take(event) && found());
+    const said = this.#said[index];
+    return until && said?.key === until ? undefined : said;
+  }
+
+  /** Returns whether the event gave a message. */
+  #take(event: SessionEvent): boolean {
+    const before = this.#said.length;
+    if (this.#partial) this.#takePartial(this.#partial, event);
+    if (event.surfaceOp === "append") {
+      if (event.type === "user/message" && event.data.source.kind === "user") {
+        this.#add(event.data.id, "user", textOf(event.data));
+      } else if (event.type === "assistant/message" && event.data.message.source.kind === "model") {
+        this.#add(event.data.message.id, "assistant", textOf(event.data.message));
+      }
+    }
+    return this.#said.length > before;
+  }
+
+  #takePartial(deltas: { index: number; text: string }[], event: SessionEvent): void {
+    if (event.type === "assistant/chunk" && event.data.chunk.type === "text-delta") {
+      deltas.push(event.data.chunk);
+    } else if (precedesStream(event)) {
+      this.#partial = undefined;
+      const blocks: string[] = [];
+      for (const { index, text } of deltas) blocks[index] = text + (blocks[index] ?? "");
+      this.#add(null, "assistant", blocks.filter(Boolean).join("\n"));
+    }
+  }
+
+  #add(key: Said["key"], role: Said["role"], text: string): void {
+    if (/\S/.test(text)) this.#said.push({ key, role, text });
+  }
+}
+
+/** Whether nothing before this event belongs to the output in progress. A failed attempt's text is void. */
+function precedesStream(event: SessionEvent): boolean {
+  if (event.type !== "assistant/chunk") return /^(step\/|turn\/|(user|assistant)\/message$)/.test(event.type);
+  const { chunk } = event.data;
+  return chunk.type === "finish" && chunk.reason.failure !== undefined;
+}
+
+/** At most the last `maxChars` of a message, cut between two characters. */
+function ending(said: Said, maxChars: number): VisibleMessage {
+  let start = said.text.length - maxChars;
+  if (start <= 0) return { ...said, cut: 0 };
+  if ((said.text.codePointAt(start - 1) ?? 0) > 0xffff) start++;
+  const pairs = said.text.slice(0, start).match(SURROGATE_PAIR)?.length ?? 0;
+  return { ...said, text: said.text.slice(start), cut: start - pairs };
+}

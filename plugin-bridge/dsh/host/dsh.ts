@@ -1,0 +1,213 @@
+/**
+ * The part of DSH's API that this plugin uses, as of 0.1.0-rc.8.
+ *
+ * It is declared here and reached through the context, so the bundle imports none of DSH's packages.
+ */
+import type { ModelName } from "../generated/wire.ts";
+
+export interface Context {
+  readonly root: Context;
+  logger(name: string): Logger;
+  get<K extends keyof Services>(name: K): Services[K] | undefined;
+  /** Returns the function that removes the listener. */
+  on<K extends keyof Events>(name: K, listener: Events[K], options?: { prepend: boolean }): () => void;
+  /** Runs `setup` now, and what it returns when the context is disposed or the result is called. */
+  effect(setup: () => () => void | Promise<void>): () => void | Promise<void>;
+}
+
+export interface Logger {
+  info(format: string, ...values: unknown[]): void;
+  warn(format: string, ...values: unknown[]): void;
+}
+
+/** A service that the caller cannot do without. */
+export function service<K extends keyof Services>(ctx: Context, name: K): Services[K] {
+  const found = ctx.get(name);
+  if (found === undefined) throw new Error(`this DSH profile has no ${name} service`);
+  return found;
+}
+
+/** Other files of this folder add to it by declaration merging. */
+export interface Services {
+  agentDefaultModel: { currentSelection(): ModelName };
+  agents: { get(id: string): Agent | undefined };
+  apiProxy: { sessions: Record<"create" | "rename", ApiMethod> };
+  commands: { register(command: Command): unknown };
+  dshHomePath: (...segments: string[]) => string;
+  loader: { await(): Promise<void> };
+  sessionPersistence: {
+    list(): Promise<SessionHeader[]>;
+    readFrom(id: string, seq: number): Promise<{ meta: SessionHeader; events: SessionEvent[] }>;
+  };
+  sessionProjectionCache: {
+    cachedSnapshot(header: SessionHeader): Projections | undefined;
+    coldSnapshot(id: string): Promise<Projections>;
+  };
+  sessionProjections: { snapshot(session: Session): Projections };
+  sessions: {
+    get(id: string): Session | undefined;
+    list(): Session[];
+    flush(session: Session): Promise<boolean>;
+  };
+  typert: { lookups: { get(name: "agent"): { resolve(id: string): Promise<Agent | undefined> } } };
+  workspaceRegistry: { list(): Workspace[]; readonly archivedSessionIds: readonly string[] };
+}
+
+export interface Events {
+  "agent/created"(event: { agent: Agent }): void;
+  "agent/status"(event: { agent: Agent; status: Agent["status"] }): void;
+  "agent/inbox/discarded"(event: { agent: Agent; message: Message }): void;
+  "agent/pre-step"(step: Step, next: () => Promise<Decision>): Promise<Decision>;
+  "session/event"(session: Session, event: SessionEvent): void;
+  "session/disposed"(session: Session): void;
+}
+
+export type ApiMethod = (request: {
+  rpcId: string;
+  payload: object;
+}) => Promise<{ result: { ok: true; value: unknown } | { ok: false; error: { message: string } } }>;
+
+export interface Command {
+  readonly name: string;
+  readonly description: string;
+  readonly input?: { readonly hint: string };
+  handler(invocation: Invocation): Promise<CommandResult>;
+}
+
+export interface Invocation {
+  readonly agent: Agent;
+  readonly rawInput: string;
+  readonly signal: AbortSignal;
+}
+
+export interface CommandResult {
+  readonly kind: "success" | "error";
+  readonly text: string;
+}
+
+export interface Agent {
+  readonly id: string;
+  readonly session: Session;
+  readonly status: "idle" | "running";
+  readonly options: Partial<ModelName>;
+  readonly inbox: {
+    readonly nextTurn: readonly Message[];
+    readonly nextStep: readonly Message[];
+    prepend(queue: Queue, message: Message): void;
+    remove(id: string): boolean;
+  };
+  followup(message: Message): void;
+  whenIdle(): Promise<void>;
+}
+
+export type Queue = "next-turn" | "next-step";
+
+/** A step that is about to start, with the messages that it took from the inbox. */
+export interface Step {
+  readonly agent: Agent;
+  readonly messages: readonly Message[];
+  readonly turn: number;
+  readonly step: number;
+  readonly signal: AbortSignal;
+}
+
+export type Decision = { kind: "enter"; messages: readonly Message[] } | { kind: "reject" };
+
+export interface Session {
+  readonly id: string;
+  readonly header: SessionHeader;
+  /** The number of events. */
+  readonly seq: number;
+  /** A fresh copy of the whole log after each append. */
+  readonly events: readonly SessionEvent[];
+  /** The log itself, which only grows. It is not public, so a later DSH may lack it. */
+  readonly log?: readonly SessionEvent[];
+  requestHeader(): { readonly config: ModelName } | undefined;
+}
+
+export interface SessionHeader {
+  readonly id: string;
+  readonly createdAt: number;
+  readonly cwd?: string;
+  readonly origin?: "subagent";
+  readonly agentPreset?: string;
+  /** The number of events that a fork inherited. */
+  readonly seedLength?: number;
+}
+
+export interface Workspace {
+  readonly id: string;
+  readonly path: string;
+  readonly sessionIds: readonly string[];
+}
+
+export interface Projections {
+  readonly values: {
+    readonly title?: string | null;
+    readonly sessionListMetadata?: { readonly blank: boolean; readonly lastPromptAt: number | null };
+    readonly permissions?: { readonly currentValue: string };
+  };
+}
+
+export interface Message {
+  readonly id: string;
+  readonly role: "user" | "assistant";
+  readonly content: readonly { readonly type: string; readonly text?: string }[];
+  readonly source: {
+    readonly kind: string;
+    readonly plugin?: string;
+    readonly form?: string;
+    readonly summary?: string;
+  };
+}
+
+export type Chunk =
+  | { readonly type: "text-delta" | "reasoning-delta"; readonly index: number; readonly text: string }
+  | { readonly type: "usage"; readonly usage: TokenUsage }
+  | { readonly type: "finish"; readonly reason: { readonly kind: string; readonly failure?: Failure } }
+  | { readonly type: "block-start" | "block-end" | "tool-call-delta" };
+
+export interface TokenUsage {
+  /** Without the tokens that a cache served or stored. */
+  readonly inputTokens: number;
+  readonly outputTokens: number;
+  readonly cacheReadTokens?: number;
+  readonly cacheWriteTokens?: number;
+}
+
+export interface Failure {
+  readonly message: string;
+  readonly code: string;
+  readonly status?: number;
+  readonly providerRetryAfterMs?: number;
+}
+
+interface EventData {
+  "agent-preset/selected": { readonly agentPreset: string };
+  "agent/inbox/spliced": {
+    readonly target: Queue;
+    readonly start: number;
+    readonly removedCount?: number;
+    readonly inserted: readonly Message[];
+    readonly outcome?: "canceled";
+  };
+  "assistant/chunk": { readonly chunk: Chunk };
+  "assistant/message": { readonly message: Message };
+  "step/start": unknown;
+  "step/end": unknown;
+  "turn/start": unknown;
+  "turn/end": { readonly reason: { readonly kind: string; readonly reason?: { readonly kind: string } } };
+  "user/message": Message;
+}
+
+/** The log holds other types too; nothing here looks into them. */
+export type SessionEvent = {
+  [T in keyof EventData]: {
+    readonly type: T;
+    readonly seq: number;
+    readonly data: EventData[T];
+    /** `append` for a message that was said; an object for one that stands in for others. */
+    readonly surfaceOp?: "append" | object;
+    readonly sourceEventSeqs?: readonly number[];
+  };
+}[keyof EventData];

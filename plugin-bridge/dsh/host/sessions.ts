@@ -1,0 +1,169 @@
+/** DSH's Sessions, loaded or not. */
+import { randomUUID } from "node:crypto";
+import type { ModelName, NewSession, Permission, SessionInfo } from "../generated/wire.ts";
+import {
+  type Agent,
+  type ApiMethod,
+  type Context,
+  type Projections,
+  type Session,
+  type SessionEvent,
+  type SessionHeader,
+  service,
+} from "./dsh.ts";
+import { eventsOf } from "./log.ts";
+import { runEmptyTurn } from "./wakes.ts";
+
+type Facts = Projections["values"];
+
+const PERMISSIONS: readonly Permission[] = ["read-only", "workspace-write", "danger-full-access"];
+
+export class Sessions {
+  readonly #ctx: Context;
+  /** The stored Sessions at the last listing. A header never changes. */
+  #headers = new Map<string, SessionHeader>();
+  /** What had to be read from the logs of Sessions that have not been loaded since. */
+  readonly #read = new Map<string, Facts>();
+
+  constructor(ctx: Context) {
+    this.#ctx = ctx;
+  }
+
+  /** Call it when a Session is unloaded: its log may have changed since it was read. */
+  unloaded(session: Session): void {
+    this.#read.delete(session.id);
+  }
+
+  /** The Sessions with these ids, or all. Ids that were seen before cost no disk access. */
+  async list(ids: readonly string[] | null | undefined): Promise<SessionInfo[]> {
+    const store = service(this.#ctx, "sessions");
+    if (!ids?.every((id) => this.#header(id))) await this.#refresh();
+    const archived = new Set(this.#ctx.get("workspaceRegistry")?.archivedSessionIds);
+    const agents = service(this.#ctx, "agents");
+    const found: SessionInfo[] = [];
+    for (const id of new Set(
+      ids ?? [...store.list().map((session) => session.id), ...this.#headers.keys()],
+    )) {
+      const header = this.#header(id);
+      if (!header) continue;
+      const session = store.get(id);
+      const { title, sessionListMetadata } = session ? this.#facts(session) : await this.#storedFacts(header);
+      found.push({
+        id,
+        title: title ?? null,
+        cwd: header.cwd ?? null,
+        running: agents.get(id)?.status === "running",
+        loaded: session !== undefined,
+        archived: archived.has(id),
+        subagent: header.origin === "subagent",
+        blank: sessionListMetadata?.blank ?? false,
+        updatedAt: Math.max(header.createdAt, sessionListMetadata?.lastPromptAt ?? 0),
+      });
+    }
+    return found;
+  }
+
+  /** How the engine knows the Session that a command came from. */
+  describe({ id, session, options }: Agent): { id: string; title: string | null; route: ModelName | null } {
+    const { provider, model } = session.requestHeader()?.config ?? options;
+    return {
+      id,
+      title: this.#facts(session).title ?? null,
+      route: provider && model ? { provider, model } : null,
+    };
+  }
+
+  /** A Session's agent, loaded if need be. Loading starts no turn. */
+  async agent(id: string): Promise<Agent> {
+    const agent =
+      service(this.#ctx, "agents").get(id) ??
+      (await service(this.#ctx, "typert").lookups.get("agent").resolve(id));
+    if (!agent) throw new Error(`Session ${id} does not exist`);
+    return agent;
+  }
+
+  /** The events on disk of a Session that is not loaded; nothing if there is no such Session. */
+  async stored(id: string): Promise<{ meta: SessionHeader; events: SessionEvent[] } | undefined> {
+    try {
+      return await service(this.#ctx, "sessionPersistence").readFrom(id, 0);
+    } catch (error) {
+      if (error instanceof Error && error.message === `session "${id}" not found`) return undefined;
+      throw error;
+    }
+  }
+
+  /** Each step is safe to repeat, so a second call finishes what a crash interrupted. */
+  async create({ id, title, like }: NewSession): Promise<void> {
+    const { session: model } = await this.agent(like);
+    const workspaces = service(this.#ctx, "workspaceRegistry").list();
+    const workspace =
+      workspaces.find(({ sessionIds }) => sessionIds.includes(like)) ??
+      workspaces.find(({ path }) => path === model.header.cwd);
+    const place = workspace ? { workspaceId: workspace.id } : { cwd: model.header.cwd };
+    const api = service(this.#ctx, "apiProxy").sessions;
+    await callApi(api.create, { sessionId: id, agentPreset: presetOf(model), ...place });
+    const agent = await this.agent(id);
+    const facts = this.#facts(agent.session);
+    if (!facts.title) await callApi(api.rename, { sessionId: id, title });
+    // The sidebar hides a Session that has had no turn, and its New Session button reuses one.
+    if (facts.sessionListMetadata?.blank) await runEmptyTurn(agent);
+    await service(this.#ctx, "sessions").flush(agent.session);
+  }
+
+  /** Never from DSH's cache alone, which may be behind the log. */
+  async permission(id: string): Promise<Permission | null> {
+    const session = service(this.#ctx, "sessions").get(id);
+    const facts = session ? this.#facts(session) : await this.#readFacts(id);
+    return PERMISSIONS.find((preset) => preset === facts.permissions?.currentValue) ?? null;
+  }
+
+  workspaces(): string[] {
+    return (this.#ctx.get("workspaceRegistry")?.list() ?? []).map(({ path }) => path);
+  }
+
+  #header(id: string): SessionHeader | undefined {
+    return service(this.#ctx, "sessions").get(id)?.header ?? this.#headers.get(id);
+  }
+
+  async #refresh(): Promise<void> {
+    const headers = await service(this.#ctx, "sessionPersistence").list();
+    this.#headers = new Map(headers.map((header) => [header.id, header]));
+  }
+
+  /** DSH keeps these up to date event by event, whereas its title service scans the log. */
+  #facts(session: Session): Facts {
+    return this.#ctx.get("sessionProjections")?.snapshot(session).values ?? {};
+  }
+
+  /** DSH's cache can miss the first title and the first turn; then the log is read, once. */
+  async #storedFacts(header: SessionHeader): Promise<Facts> {
+    const cached = this.#ctx.get("sessionProjectionCache")?.cachedSnapshot(header)?.values;
+    if (cached?.title && cached.sessionListMetadata?.blank === false) return cached;
+    // One unreadable log must not hide the other Sessions.
+    const facts =
+      this.#read.get(header.id) ?? (await this.#readFacts(header.id).catch((): Facts => cached ?? {}));
+    this.#read.set(header.id, facts);
+    return facts;
+  }
+
+  async #readFacts(id: string): Promise<Facts> {
+    return (await service(this.#ctx, "sessionProjectionCache").coldSnapshot(id)).values;
+  }
+}
+
+/** Calls a method of DSH's web API in-process. */
+export async function callApi(method: ApiMethod, payload: object): Promise<unknown> {
+  const { result } = await method({ rpcId: randomUUID(), payload });
+  if (!result.ok) throw new Error(result.error.message);
+  return result.value;
+}
+
+/** The preset can be switched until the first turn, which leaves the header behind. */
+function presetOf(session: Session): string | undefined {
+  let preset = session.header.agentPreset;
+  for (const event of eventsOf(session)) {
+    if (event.type === "turn/start") break;
+    if (event.type === "agent-preset/selected") preset = event.data.agentPreset;
+  }
+  return preset;
+}

@@ -1,0 +1,30 @@
+# Sourced by the other scripts: moves to the checkout, and puts Node, pnpm and the build tools in place.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+fail() {
+  echo "$1" >&2
+  exit 1
+}
+
+node_is_usable() {
+  node -e 'const [a, b] = process.versions.node.split(".").map(Number); process.exit(a >= 24 || (a == 22 && b >= 19) ? 0 : 1)' 2>/dev/null &&
+    [[ $(pnpm --version 2>/dev/null) =~ ^[1-9][0-9]\. ]]
+}
+
+command -v cargo >/dev/null || fail "Install Rust (https://rustup.rs), then run this again."
+
+if ! node_is_usable; then
+  export PATH="$PWD/.tools/node/bin:$PATH"
+  if ! node_is_usable; then
+    command -v micromamba >/dev/null ||
+      fail "Install Node 22.19 or later and pnpm 10 (or micromamba, which fetches both), then run this again."
+    micromamba create --yes --quiet --prefix "$PWD/.tools/node" --channel conda-forge 'nodejs=24' 'pnpm=10' >&2
+  fi
+fi
+
+install_packages() {
+  pnpm --dir "$1" install --frozen-lockfile --ignore-scripts --config.confirm-modules-purge=false --loglevel error >&2
+}
+
+install_packages .
