@@ -1,0 +1,283 @@
+/** A real `dsh web` in a scratch home, with the plugin installed and a scripted model. */
+import assert from "node:assert/strict";
+import { type ChildProcess, execFile, execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { TestContext } from "node:test";
+import { pathToFileURL } from "node:url";
+import { BINARY, cleanEnvironment, DSH, dshPlugin, installed, scratchFolder } from "./install.ts";
+import { Model, type Request, turnOf } from "./model.ts";
+import { until } from "./wait.ts";
+
+export interface Rows {
+  /** The configuration of row `sideband`; `false` disables the row. */
+  settings?: object | false;
+  relay?: object | false;
+  /** Files of further plugins, each with its configuration. */
+  plugins?: Record<string, object>;
+}
+
+export interface Options extends Rows {
+  env?: Record<string, string>;
+  /** Further bundles to install. */
+  tarballs?: string[];
+}
+
+export interface Answer {
+  kind: "success" | "error";
+  text: string;
+}
+
+const LOGGER = join(import.meta.dirname, "plugins/logger.ts");
+
+/** Prepares a home and starts DSH in it. All of it goes when the test ends. */
+export async function startDsh(t: Pick<TestContext, "after">, options: Options = {}): Promise<Dsh> {
+  const dsh = await prepareDsh(t, options);
+  await dsh.start();
+  return dsh;
+}
+
+/** The same, but leaves `start` to the test. */
+export async function prepareDsh(t: Pick<TestContext, "after">, options: Options = {}): Promise<Dsh> {
+  const { home } = await installed();
+  const dsh = new Dsh(scratchFolder(), await Model.start(), options.env);
+  t.after(async () => {
+    await dsh.stop();
+    dsh.model.close();
+    if (t.passed === false || process.env.SIDEBAND_TEST_LOG) console.error(dsh.output.slice(-6000));
+    rmSync(dsh.folder, { recursive: true, force: true, maxRetries: 5 });
+  });
+  cpSync(home, dsh.home, { recursive: true, verbatimSymlinks: true });
+  mkdirSync(dsh.workspace);
+  for (const tarball of options.tarballs ?? []) await dsh.plugin("add", tarball);
+  dsh.configure(options);
+  return dsh;
+}
+
+export class Dsh {
+  /** The scratch user's home folder. */
+  readonly folder: string;
+  /** `DSH_HOME`. */
+  readonly home: string;
+  readonly store: string;
+  readonly workspace: string;
+  /** The installed `sideband`. */
+  readonly binary: string;
+  readonly model: Model;
+  /** The environment of DSH and of the command line. */
+  readonly env: Record<string, string>;
+  url = "";
+  /** What DSH has printed and logged, over all of its runs. */
+  output = "";
+  #process: ChildProcess | undefined;
+
+  constructor(folder: string, model: Model, env: Record<string, string> = {}) {
+    this.folder = folder;
+    this.home = join(folder, ".dsh");
+    this.store = join(this.home, "sideband");
+    this.workspace = join(folder, "workspace");
+    this.binary = join(this.home, BINARY);
+    this.model = model;
+    const provider = { DEEPSEEK_BASE_URL: model.url, DEEPSEEK_SEARCH_BASE_URL: model.url };
+    this.env = { ...cleanEnvironment(folder), ...provider, DEEPSEEK_API_KEY: "made-up", ...env };
+  }
+
+  get pid(): number {
+    return this.#process.pid;
+  }
+
+  /** Writes the profile's `cordis.patch.yml`. A running DSH reloads the rows that changed. */
+  configure({ settings = {}, relay = {}, plugins = {} }: Rows): void {
+    const row = (id: string, config: object | false) => (config ? { id, config } : { id, disabled: true });
+    const insert = Object.entries({ [LOGGER]: {}, ...plugins }).map(([file, config], index) => ({
+      id: `test-${index}`,
+      name: pathToFileURL(file).href,
+      config,
+    }));
+    const draft = join(this.folder, "patch.json");
+    writeFileSync(draft, JSON.stringify([row("sideband", settings), row("relay", relay), { insert }]));
+    renameSync(draft, join(this.home, "profiles/web/cordis.patch.yml"));
+  }
+
+  /** `dsh plugin --profile web …` */
+  async plugin(...args: string[]): Promise<void> {
+    await dshPlugin(this.folder, (await installed()).store, ...args);
+  }
+
+  /** Rejects with DSH's output if it exits before it serves. */
+  async start(): Promise<void> {
+    const options = { cwd: this.workspace, env: this.env, stdio: ["ignore", "pipe", "pipe"] };
+    const child = spawn(process.execPath, [DSH, "web", "--no-open", "--port", "0"], options);
+    const from = this.output.length;
+    const { promise, resolve, reject } = Promise.withResolvers<string>();
+    for (const stream of [child.stdout, child.stderr]) {
+      stream.setEncoding("utf8").on("data", (text) => {
+        this.output += text;
+      });
+    }
+    child.stdout.on("data", () => {
+      const url = this.output.slice(from).match(/dsh web: (http:\/\/127\.0\.0\.1:\d+)\D/)?.[1];
+      if (url) resolve(url);
+    });
+    child.on("close", () => reject(new Error(`DSH exited:\n${this.output.slice(from)}`)));
+    this.#process = child;
+    this.url = await promise;
+  }
+
+  /** Signals DSH alone. Its engine must notice by itself, and is waited for. */
+  async stop(signal: "SIGTERM" | "SIGKILL" = "SIGTERM"): Promise<void> {
+    const child = this.#process;
+    if (!child || child.exitCode !== null || child.signalCode !== null) return;
+    const engines = this.engines();
+    child.kill(signal);
+    await once(child, "exit");
+    await until("the engine to exit with DSH", () => !processes().some(({ pid }) => engines.includes(pid)));
+  }
+
+  async restart(signal?: "SIGTERM" | "SIGKILL"): Promise<void> {
+    await this.stop(signal);
+    await this.start();
+  }
+
+  /** The process ids of the engines that this DSH runs: one, when all is well. */
+  engines(): number[] {
+    const ours = processes().filter(({ parent, name }) => parent === this.pid && name.endsWith("sideband"));
+    return ours.map(({ pid }) => pid);
+  }
+
+  enginePid(): Promise<number> {
+    return until("an engine", () => this.engines()[0]);
+  }
+
+  /** Kills the engine and waits until DSH has started another. */
+  async killEngine(): Promise<void> {
+    const pid = await this.enginePid();
+    process.kill(pid, "SIGKILL");
+    await until("a new engine", () => this.engines().some((other) => other !== pid));
+  }
+
+  /** Runs the installed `sideband` on this home's store. */
+  cli(...args: string[]): Promise<{ status: number; stdout: string; stderr: string }> {
+    const options = { cwd: this.workspace, env: this.env, maxBuffer: Infinity };
+    return new Promise((resolve) => {
+      execFile(this.binary, args, options, (error, stdout, stderr) => {
+        resolve({ status: error?.code ?? (error ? -1 : 0), stdout, stderr });
+      }).stdin.end();
+    });
+  }
+
+  /** Calls DSH's web API, and throws its errors. */
+  async api(method: string, payload: object = {}) {
+    const response = await fetch(`${this.url}/api/${method}`, {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body: JSON.stringify({ type: "client-request", rpcId: crypto.randomUUID(), method, payload }),
+    });
+    const { result } = await response.json();
+    if (!result.ok) throw new Error(`${method}: ${JSON.stringify(result.error)}`);
+    return result.value;
+  }
+
+  /** Creates a Session, runs a turn for each prompt, and returns its id. */
+  async session(title: string, ...prompts: string[]): Promise<string> {
+    const id = await this.sessionIn(this.workspace, title);
+    for (const text of prompts) await this.prompt(id, text);
+    return id;
+  }
+
+  async sessionIn(path: string, title: string): Promise<string> {
+    mkdirSync(path, { recursive: true });
+    const { workspace } = await this.api("workspace.create", { path });
+    const { sessionId } = await this.api("session.create", { workspaceId: workspace.workspaceId });
+    await this.api("session.rename", { sessionId, title });
+    return sessionId;
+  }
+
+  /** Sends a prompt and does not wait for its turn. */
+  async queue(sessionId: string, text: string): Promise<void> {
+    await this.api("session.prompt", { sessionId, mode: "queue", content: [{ type: "text", text }] });
+  }
+
+  /** Runs a prompt's turn to its end, and returns the first request that the model got for it. */
+  async prompt(session: string, text: string): Promise<Request> {
+    const match = turnOf(session, text.toWellFormed() === text ? text : "");
+    const earlier = this.model.all(match).length;
+    await this.queue(session, text);
+    const request = await this.model.request(match, earlier + 1);
+    await this.idle(session);
+    return request;
+  }
+
+  async idle(session: string): Promise<void> {
+    await until(`${session} to be idle`, async () => !(await this.summary(session)).running);
+  }
+
+  /** The Session's row of `session.list`. */
+  async summary(session: string) {
+    return (await this.api("session.list")).items.find(({ sessionId }) => sessionId === session);
+  }
+
+  /** The Session's whole log. */
+  async events(sessionId: string) {
+    const { events } = await this.api("session.history", { sessionId, maxMessages: 100_000 });
+    return events.map(({ event }) => event);
+  }
+
+  /** Runs a slash command; nothing if DSH does not know it. */
+  async command(session: string, line: string): Promise<Answer | undefined> {
+    return (await this.api("commands/execute", { args: { agentId: session, line, images: [] } }))?.result;
+  }
+
+  /** Runs `/sideband LINE`, which must succeed, and returns its text. */
+  async sideband(session: string, line: string): Promise<string> {
+    const { kind, text } = await this.command(session, `/sideband ${line}`);
+    assert.equal(kind, "success", `/sideband ${line}: ${text}`);
+    return text;
+  }
+
+  /** Runs `/sideband LINE`, which must fail, and returns its text. */
+  async refused(session: string, line: string): Promise<string> {
+    const { kind, text } = await this.command(session, `/sideband ${line}`);
+    assert.equal(kind, "error", `/sideband ${line}: ${text}`);
+    return text;
+  }
+
+  /** Runs `/sideband send LINE` and returns the ids of its jobs. */
+  async sendAll(session: string, line: string): Promise<string[]> {
+    const text = await this.sideband(session, `send ${line}`);
+    return Array.from(text.matchAll(/^Sideband queued: (sb-[0-9a-f-]{36})/gm), ([, job]) => job);
+  }
+
+  /** The same for one target. With `states`, it also waits for the job to be in one of them. */
+  async send(session: string, line: string, ...states: string[]): Promise<string> {
+    const jobs = await this.sendAll(session, line);
+    assert.equal(jobs.length, 1);
+    if (states.length > 0) await this.reaches(jobs[0], ...states);
+    return jobs[0];
+  }
+
+  /** Waits until the command line shows the job in one of `states`, and returns what it printed. */
+  async reaches(job: string, ...states: string[]): Promise<string> {
+    let shown = "";
+    await until(
+      () => `${job} to be ${states.join(" or ")}; last seen: ${shown}`,
+      async () => {
+        const { stdout, stderr } = await this.cli("status", job);
+        shown = stdout + stderr;
+        return states.some((state) => stdout.startsWith(`${job} ${state}`));
+      },
+    );
+    return shown;
+  }
+}
+
+/** The living processes of this machine. */
+function processes(): { pid: number; parent: number; name: string }[] {
+  return execFileSync("ps", ["-A", "-o", "pid=,ppid=,stat=,comm="], { encoding: "utf8" })
+    .trim()
+    .split("\n")
+    .map((line) => line.trim().split(/\s+/))
+    .filter(([, , state]) => !state.startsWith("Z"))
+    .map(([pid, parent, , ...name]) => ({ pid: Number(pid), parent: Number(parent), name: name.join(" ") }));
+}

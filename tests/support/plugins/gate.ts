@@ -1,0 +1,33 @@
+/** Stops a turn whose prompt has the word `gated` after Sideband has claimed for it, until `/gate` decides. */
+export const inject = ["commands"];
+
+export async function apply(ctx) {
+  let waiting: ((verdict: string) => void) | undefined;
+  const listener = async ({ messages, signal }, next) => {
+    const decision = await next();
+    if (!JSON.stringify(messages).includes("gated")) return decision;
+    const verdict = await new Promise((resolve) => {
+      waiting = resolve;
+      signal.addEventListener("abort", resolve);
+    });
+    waiting = undefined;
+    return verdict === "reject" ? { kind: "reject" } : decision;
+  };
+  let remove = () => {};
+  ctx.commands.register({
+    name: "gate",
+    description: "arm, status, open or reject",
+    input: { hint: "verb" },
+    handler({ rawInput }) {
+      const verb = rawInput.trim();
+      if (verb === "arm") {
+        remove();
+        // The last listener to be prepended is the outermost.
+        remove = ctx.on("agent/pre-step", listener, { prepend: true });
+      } else if (verb !== "status") {
+        waiting(verb);
+      }
+      return { kind: "success", text: waiting ? "closed" : "open" };
+    },
+  });
+}
