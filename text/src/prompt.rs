@@ -55,33 +55,31 @@ impl Prompt {
     }
 }
 
-/// Each message in its frame, a long one as several entries of at most `max_chars` characters.
+/// One message, framed and defused.
 ///
-/// An entry ends with a line break and depends on its own message alone, so any run of entries,
-/// concatenated, is a transcript. A limit too small for a frame still gives each entry one character.
-pub fn entries(messages: &[Message], max_chars: usize) -> Vec<String> {
-    let mut entries = Vec::with_capacity(messages.len());
-    for message in messages {
-        let tag = match message.role {
-            Role::User => "user",
-            Role::Assistant => "assistant",
-        };
-        let room = max_chars.saturating_sub(framed(tag, "").len());
-        let text = defuse(message.text);
-        let mut rest = &*text;
-        loop {
-            let piece = next_piece(rest, room);
-            entries.push(framed(tag, piece));
-            rest = &rest[piece.len()..];
-            if rest.is_empty() {
-                break;
-            }
-        }
-    }
-    entries
+/// An entry ends with a line break and depends on its message alone, so any run of entries,
+/// concatenated, is a transcript.
+pub fn entry(message: Message) -> String {
+    framed(tag(message.role), &defuse(message.text))
 }
 
-/// The prompt for a transcript made of [`entries`]: the whole scope, or one part of it.
+/// `message` in consecutive slices whose entries have at most `max_chars` characters, unless defusing
+/// lengthens them. A limit too small for a frame still gives each slice one character.
+pub fn pieces(message: Message<'_>, max_chars: usize) -> Vec<Message<'_>> {
+    let room = max_chars.saturating_sub(framed(tag(message.role), "").len());
+    let mut pieces = Vec::new();
+    let mut rest = message.text;
+    loop {
+        let text = next_piece(rest, room);
+        pieces.push(Message { text, ..message });
+        rest = &rest[text.len()..];
+        if rest.is_empty() {
+            return pieces;
+        }
+    }
+}
+
+/// The prompt for a transcript made of [entries](entry): the whole scope, or one part of it.
 pub fn part(transcript: &str, focus: Option<&str>) -> Prompt {
     prompt(PART, framed("transcript", transcript.trim_end_matches('\n')), focus)
 }
@@ -100,6 +98,13 @@ fn prompt(task: &str, material: String, focus: Option<&str>) -> Prompt {
     }
     user += "\nWrite the handoff notes now, in the user's language.";
     Prompt { system, user }
+}
+
+fn tag(role: Role) -> &'static str {
+    match role {
+        Role::User => "user",
+        Role::Assistant => "assistant",
+    }
 }
 
 fn framed(tag: &str, text: &str) -> String {

@@ -25,7 +25,11 @@ pub fn measure(real: &Conversation) {
                 best(|| source.iter().map(|message| redact(message.text).count).sum::<u32>()),
                 best(|| extract::summarize(&source, None, 6000)),
                 best(|| compose::body(marks::SUMMARY, &[], &source, None, 24_000)),
-                best(|| prompt::entries(&source, 80_000)),
+                best(|| source
+                    .iter()
+                    .flat_map(|&message| prompt::pieces(message, 80_000))
+                    .map(prompt::entry)
+                    .collect::<String>()),
             );
         }
     }

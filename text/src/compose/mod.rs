@@ -5,12 +5,12 @@ mod rules;
 mod verify;
 
 use self::answer::Answer;
-use self::rules::Rule;
+use self::rules::{Gathered, Rule};
 use self::verify::Source;
-use crate::Message;
 use crate::frame::{defuse, printable, truncate};
 use crate::redact::redact;
 use crate::section::{Language, Section};
+use crate::{Message, Role};
 
 /// What follows a literal that the source does not contain.
 pub const UNVERIFIED: &str = "[unverified]";
@@ -50,17 +50,41 @@ pub fn body(
 
     let answer = Answer::parse(&answer.text);
     let parts: Vec<Answer> = part_answers.iter().map(|part| Answer::parse(part)).collect();
-    let (mut rules, more) = rules::gather(&answer, &parts, source, focus.is_none());
+    let Gathered { mut rules, incomplete, mut remarks } =
+        rules::gather(&answer, &parts, source, focus.is_none());
     let summary = safe(&checker.mark(&answer.summary));
     // The rules get what the summary leaves, and half of the room if they need it.
     let room = max_chars.saturating_sub(summary.chars().count() + 2).max(max_chars / 2);
-    rules.iter_mut().for_each(|rule| rule.line = safe(&rule.line));
-    let rules = rules_section(rules, more, language, room);
+    rules.iter_mut().chain(&mut remarks).for_each(|rule| rule.line = safe(&rule.line));
+    let rules = rules_section(rules, incomplete, language, room);
     let room = max_chars.saturating_sub(if rules.is_empty() { 0 } else { rules.chars().count() + 2 });
-    let blocks = [shorten(&summary, language, room), rules];
-    let text = defuse(blocks.join("\n\n").trim()).into_owned();
-    let text = shorten(&text, language, max_chars);
+    let remarks = remarks_section(remarks, language, room.saturating_sub(summary.chars().count() + 2));
+    let mut blocks = vec![shorten(&summary, language, room), rules, remarks];
+    blocks.retain(|block| !block.is_empty());
+    let text = shorten(&defuse(&blocks.join("\n\n")), language, max_chars);
     Body { unverified: text.matches(UNVERIFIED).count() as u32, text, redacted }
+}
+
+/// The body for a sender's own notes or edit: redacted, defused and within `max_chars`, with no marks.
+pub fn verbatim(text: &str, max_chars: usize) -> Body {
+    let language = Language::of(&[Message { role: Role::User, text }]);
+    let text = defuse(text);
+    let clean = redact(text.trim());
+    Body { text: shorten(&defuse(&clean.text), language, max_chars), redacted: clean.count, unverified: 0 }
+}
+
+/// As many of the user's `remarks` as fit in `room`, in their order.
+fn remarks_section(mut remarks: Vec<Rule>, language: Language, room: usize) -> String {
+    let heading = language.pick("## Also from the user", "## 用户还提到");
+    keep_within(&mut remarks, room.saturating_sub(heading.chars().count()));
+    let lines: String = remarks.iter().flat_map(|remark| ["\n", &remark.line]).collect();
+    if lines.is_empty() { lines } else { format!("{heading}{lines}") }
+}
+
+/// Keeps the first of `rules` that fit in `room`, a line each, and puts them in the user's order.
+fn keep_within(rules: &mut Vec<Rule>, mut room: usize) {
+    rules.retain(|rule| room.checked_sub(rule.line.chars().count() + 1).map(|left| room = left).is_some());
+    rules.sort_by_key(|rule| rule.position);
 }
 
 /// The surest of `rules` that fit in `room`, in the order in which the user gave them.
@@ -72,13 +96,15 @@ fn rules_section(mut rules: Vec<Rule>, incomplete: bool, language: Language, roo
     if rules.is_empty() {
         return String::new();
     }
-    let all_fit =
-        !incomplete && cost(&heading) + rules.iter().map(|rule| cost(&rule.line)).sum::<usize>() <= room + 1;
-    let Some(mut left) = (room + 1).checked_sub(cost(&heading) + if all_fit { 0 } else { cost(more) }) else {
+    let all_fit = !incomplete
+        && cost(&heading) + rules.iter().map(|rule| cost(&rule.line)).sum::<usize>()
+            <= room.saturating_add(1);
+    let Some(left) =
+        room.saturating_add(1).checked_sub(cost(&heading) + if all_fit { 0 } else { cost(more) })
+    else {
         return shorten(more, language, room);
     };
-    rules.retain(|rule| left.checked_sub(cost(&rule.line)).map(|rest| left = rest).is_some());
-    rules.sort_by_key(|rule| rule.position);
+    keep_within(&mut rules, left);
     let lines = rules.iter().map(|rule| rule.line.as_str()).chain((!all_fit).then_some(more));
     lines.fold(heading, |section, line| section + "\n" + line)
 }

@@ -12,13 +12,17 @@ use memchr::memmem;
 use super::UNVERIFIED;
 use super::answer::Answer;
 use super::verify::{quotations, squeeze};
-use crate::reading::{Cues, Reading, Sentence};
+use crate::reading::{Cues, Layout, Reading, Sentence};
 use crate::{Message, Role};
 
 /// The room for rules that only their wording points at, the surest first.
 const FOUND_CHARS: usize = 6000;
 /// Rules that the model picked rank above those found by their wording.
 const PICKED: u8 = 4;
+
+/// In fewer sentences than these, every word is rare.
+const LONG_CONVERSATION: usize = 100;
+const MOST_REMARKS: usize = 24;
 
 pub(super) struct Rule {
     /// The rule as a bullet.
@@ -27,16 +31,18 @@ pub(super) struct Rule {
     pub position: usize,
 }
 
-/// The rules, the surest first, and whether any were left out. `by_wording` adds those that the model
-/// did not pick.
-pub(super) fn gather(
-    answer: &Answer,
-    parts: &[Answer],
-    source: &[Message],
-    by_wording: bool,
-) -> (Vec<Rule>, bool) {
-    let said: Vec<Message> = source.iter().copied().filter(|message| message.role == Role::User).collect();
-    let mut words = UserWords::new(&said);
+pub(super) struct Gathered {
+    /// The surest first.
+    pub rules: Vec<Rule>,
+    /// Whether there are more rules than these.
+    pub incomplete: bool,
+    /// Statements of the user's that stand out and that the answer lacks. A rule need not sound like one.
+    pub remarks: Vec<Rule>,
+}
+
+/// The rules that the model picked and, with `by_wording`, those that it did not.
+pub(super) fn gather(answer: &Answer, parts: &[Answer], source: &[Message], by_wording: bool) -> Gathered {
+    let mut words = UserWords::new(source);
     let mut ranks: BTreeMap<usize, u8> = BTreeMap::new();
     let mut invented = Vec::new();
     for claim in &answer.rules {
@@ -85,7 +91,37 @@ pub(super) fn gather(
         rules.push(Rule { line, position: index });
     }
     rules.extend(invented);
-    (rules, found_chars > FOUND_CHARS)
+    let remarks =
+        if by_wording { remarks(&mut words, answer, |index| ranks.contains_key(&index)) } else { Vec::new() };
+    Gathered { rules, incomplete: found_chars > FOUND_CHARS, remarks }
+}
+
+/// What the user stated once, in a long conversation that went on about other things.
+fn remarks(words: &mut UserWords, answer: &Answer, is_listed: impl Fn(usize) -> bool) -> Vec<Rule> {
+    let told = words.reading.vocabulary.terms_of(&format!("{} {}", answer.summary, answer.superseded));
+    let reading = &words.reading;
+    if reading.sentences.len() < LONG_CONVERSATION {
+        return Vec::new();
+    }
+    let passing = Cues::QUESTION | Cues::VENTING | Cues::COMPLAINT | Cues::HEDGE | Cues::LEAD_IN;
+    let mut found: Vec<(usize, f32)> = Vec::new();
+    for (index, sentence) in reading.sentences.iter().enumerate() {
+        let terms = reading.terms(sentence);
+        let typed = sentence.role == Role::User && (sentence.layout != Layout::Code || sentence.is_whole());
+        let states = terms.len() >= 2 && !sentence.cues.intersects(passing) && !sentence.repeated;
+        if typed && states && !is_listed(index) {
+            let novelty = reading.vocabulary.novelty(terms) + if sentence.is_whole() { 0.1 } else { 0.0 };
+            let is_told =
+                terms.iter().filter(|term| told.binary_search(term).is_ok()).count() * 4 >= terms.len() * 3;
+            found.extend((novelty >= 0.6 && !is_told).then_some((index, novelty)));
+        }
+    }
+    found.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let remark = |&(position, _): &(usize, f32)| Rule {
+        line: bullet(&reading.sentences, position, &is_listed),
+        position,
+    };
+    found.iter().take(MOST_REMARKS).map(remark).collect()
 }
 
 /// The rule in quotation marks, after the sentence that it refers to, if that is not listed itself.
@@ -100,19 +136,21 @@ fn bullet(sentences: &[Sentence], index: usize, is_listed: impl Fn(usize) -> boo
 /// What the user wrote, ready to be searched.
 struct UserWords<'a> {
     reading: Reading<'a>,
-    /// The letters and digits of all sentences, and where each sentence lies in them.
+    /// The letters and digits of the user's sentences, and where each sentence lies in them.
     letters: String,
     spans: Vec<Range<usize>>,
 }
 
 impl<'a> UserWords<'a> {
-    fn new(said: &[Message<'a>]) -> Self {
-        let reading = Reading::new(said);
+    fn new(source: &[Message<'a>]) -> Self {
+        let reading = Reading::new(source);
         let mut letters = String::new();
         let mut spans = Vec::new();
         for sentence in &reading.sentences {
             let start = letters.len();
-            letters += &squeeze(sentence.text);
+            if sentence.role == Role::User {
+                letters += &squeeze(sentence.text);
+            }
             spans.push(start..letters.len());
         }
         Self { reading, letters, spans }
@@ -140,14 +178,18 @@ impl<'a> UserWords<'a> {
         };
         // Where the words occur more than once, the place that reads as a rule is the one meant.
         let places = memmem::find_iter(self.letters.as_bytes(), &wanted).map(covering);
+        let places = places.filter(|place| {
+            self.reading.sentences[place.start].message == self.reading.sentences[place.end - 1].message
+        });
         places.max_by_key(|place| self.reading.sentences[place.start].rule_strength())
     }
 
     fn reworded(&mut self, claim: &str) -> Option<usize> {
         let terms = self.reading.vocabulary.terms_of(claim);
         let sentences = self.reading.sentences.iter().enumerate();
-        let candidates =
-            sentences.filter(|(_, sentence)| !sentence.repeated && !sentence.cues.contains(Cues::QUESTION));
+        let candidates = sentences.filter(|(_, sentence)| {
+            sentence.role == Role::User && !sentence.repeated && !sentence.cues.contains(Cues::QUESTION)
+        });
         let overlap = |(index, sentence)| {
             let shared = self.reading.shared(sentence, &terms);
             let close = shared >= 2

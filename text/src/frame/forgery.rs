@@ -6,14 +6,26 @@ use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 const TAGS: [&str; 6] = ["capsule", "transcript", "user", "assistant", "focus", "notes"];
 
 /// Header labels that nothing but a header starts a line with.
-const OWN_LABELS: [&str; 4] = ["sidebandjob", "deliveryoption", "sourcesession", "sourcecommandboundary"];
+const OWN_LABELS: [&str; 8] = [
+    "sidebandjob",
+    "deliveryoption",
+    "sourcesession",
+    "sourcecommandboundary",
+    "sourcetitle",
+    "messagescovered",
+    "secretsredacted",
+    "editedbythesender",
+];
 
 /// Header labels that also occur in ordinary text, each with the ways in which a header's value starts.
-const COMMON_LABELS: [(&str, &[&str]); 4] = [
+const COMMON_LABELS: [(&str, &[&str]); 7] = [
     ("jobcreated", &["20"]),
     ("captured", &["20"]),
     ("scope", &["last", "allvisible", "newvisible"]),
+    ("partialoutput", &["thenewest"]),
     ("focus", &[]),
+    ("omitted", &[]),
+    ("summarizer", &[]),
 ];
 
 /// The text with each forgery disarmed, or `None` if it has none.
@@ -78,8 +90,8 @@ fn header_label(line: &str, in_header: bool) -> Option<usize> {
             split(label).filter(|(_, value)| {
                 in_header
                     || starts.iter().any(|start| after_word(value, start, false).is_some())
-                    // A focus can be any text; `focus: true`, indented or in lower case, is code.
-                    || (starts.is_empty() && !line.starts_with([' ', '\t', 'f']))
+                    // These can have any value; `focus: true`, indented or in lower case, is code.
+                    || (starts.is_empty() && !line.starts_with(|c: char| matches!(c, ' ' | '\t' | 'a'..='z')))
             })
         })
     };

@@ -22,7 +22,7 @@ const STOP_WORDS: &str = "a about actually after again ah all alright also am an
     going good got great had has have he her here hey hi him his hm how i id if ill im in into is isnt it its ive \
     just let lets like may me might more most much my need no not now of off oh ok okay on once one only or other \
     our out over perfect please really right same see she should so some still such sure than thank that thats \
-    the their them then there theres these they thing this those though to too up us very was way we well were \
+    the their them then there theres these they thing things this those though to too up us very was way we well were \
     weve what whats when where which while who why will with wont would yeah yes yet you youre your \
     absolutely aha anyway cool damn dude excellent fuck fucked fucking hell hmm lol nice omfg omg oops pls shit \
     sorry stupid stuff thanks ugh wow wtf yep";
@@ -69,8 +69,10 @@ pub(super) fn spell_out(text: &str, words: &mut String) {
 }
 
 pub(crate) struct Vocabulary {
-    /// Terms by the hash of their spelling; `None` for a word that says nothing.
-    terms: FxHashMap<u64, Option<Term>>,
+    /// By the hash of a word: its term, or `None` if it says nothing, and how often it has come.
+    words: FxHashMap<u64, (Option<Term>, u32)>,
+    /// Terms by the hash of their stem.
+    stems: FxHashMap<u64, Term>,
     entries: Vec<Entry>,
 }
 
@@ -78,8 +80,9 @@ struct Entry {
     sentences: u32,
     rarity: f32,
     has_digit: bool,
-    /// The term as it was first written.
+    /// The term as it is mostly written, and how often.
     spelling: Box<str>,
+    spelt: u32,
 }
 
 impl Entry {
@@ -91,8 +94,8 @@ impl Entry {
 
 impl Vocabulary {
     pub(super) fn new() -> Self {
-        let terms = STOP_WORDS.split(' ').map(|word| (FxBuildHasher.hash_one(word), None)).collect();
-        Self { terms, entries: Vec::new() }
+        let words = STOP_WORDS.split(' ').map(|word| (hash(word), (None, 0))).collect();
+        Self { words, stems: FxHashMap::default(), entries: Vec::new() }
     }
 
     /// Appends the distinct terms of spelt-out `words` to `terms`, in ascending order.
@@ -109,7 +112,7 @@ impl Vocabulary {
                 terms.extend(
                     run.char_indices()
                         .zip(ends)
-                        .filter_map(|((start, _), end)| self.term(&run[start..end], &run[start..end])),
+                        .map(|((start, _), end)| self.term(&run[start..end], &run[start..end])),
                 );
             }
         }
@@ -172,8 +175,10 @@ impl Vocabulary {
 
     /// The rarity of a word of the conversation.
     pub fn rarity_of(&self, word: &str) -> f32 {
-        let term = self.terms.get(&FxBuildHasher.hash_one(word.to_ascii_lowercase().as_str()));
-        term.copied().flatten().map_or(0.0, |term| self.rarity(term))
+        self.words
+            .get(&hash(&word.to_ascii_lowercase()))
+            .and_then(|&(term, _)| term)
+            .map_or(0.0, |term| self.rarity(term))
     }
 
     /// The mean rarity of `terms`.
@@ -190,18 +195,29 @@ impl Vocabulary {
     }
 
     fn word(&mut self, word: &str) -> Option<Term> {
-        let hash = FxBuildHasher.hash_one(word);
-        if let Some(&known) = self.terms.get(&hash) {
-            return known;
+        let key = hash(word);
+        let Some((term, uses)) = self.words.get_mut(&key) else {
+            let term = self.misspelt(word).unwrap_or_else(|| Some(self.term(stem(word), word)));
+            self.words.insert(key, (term, 1));
+            return term;
+        };
+        *uses += 1;
+        let entry = &mut self.entries[(*term)?.index()];
+        if *uses > entry.spelt {
+            entry.spelt = *uses;
+            if *entry.spelling != *word {
+                entry.spelling = word.into();
+            }
         }
-        let term = self.misspelt(word).unwrap_or_else(|| self.term(stem(word), word));
-        self.terms.insert(hash, term);
-        term
+        *term
     }
 
     /// The known word that `word` is a slip for. A typing error is no news, however rare it is.
     fn misspelt(&self, word: &str) -> Option<Option<Term>> {
-        let known = |word: &str| self.terms.get(&FxBuildHasher.hash_one(stem(word))).copied();
+        let known = |word: &str| {
+            let exact = self.words.get(&hash(word)).map(|&(term, _)| term);
+            exact.or_else(|| self.stems.get(&hash(stem(word))).map(|&term| Some(term)))
+        };
         if !(4..16).contains(&word.len())
             || !word.bytes().all(|b| b.is_ascii_lowercase())
             || known(word).is_some()
@@ -215,14 +231,23 @@ impl Vocabulary {
         })
     }
 
-    fn term(&mut self, stem: &str, spelling: &str) -> Option<Term> {
-        *self.terms.entry(FxBuildHasher.hash_one(stem)).or_insert_with(|| {
+    fn term(&mut self, stem: &str, spelling: &str) -> Term {
+        *self.stems.entry(hash(stem)).or_insert_with(|| {
             let has_digit = stem.bytes().any(|b| b.is_ascii_digit());
-
-            self.entries.push(Entry { sentences: 0, rarity: 1.0, has_digit, spelling: spelling.into() });
-            Some(Term(self.entries.len() as u32 - 1))
+            self.entries.push(Entry {
+                sentences: 0,
+                rarity: 1.0,
+                has_digit,
+                spelling: spelling.into(),
+                spelt: 1,
+            });
+            Term(self.entries.len() as u32 - 1)
         })
     }
+}
+
+fn hash(word: &str) -> u64 {
+    FxBuildHasher.hash_one(word)
 }
 
 /// Enough of an English word to match its other forms: migrate, migrated, migrations.
