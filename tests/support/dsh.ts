@@ -29,7 +29,10 @@ export interface Answer {
   text: string;
 }
 
-const LOGGER = join(import.meta.dirname, "plugins/logger.ts");
+/** The value of `plugins` that loads these files of the folder `plugins`. */
+export function testPlugins(...names: string[]): Record<string, object> {
+  return Object.fromEntries(names.map((name) => [join(import.meta.dirname, `plugins/${name}.ts`), {}]));
+}
 
 /** Prepares a home and starts DSH in it. All of it goes when the test ends. */
 export async function startDsh(t: Pick<TestContext, "after">, options: Options = {}): Promise<Dsh> {
@@ -90,7 +93,7 @@ export class Dsh {
   /** Writes the profile's `cordis.patch.yml`. A running DSH reloads the rows that changed. */
   configure({ settings = {}, relay = {}, plugins = {} }: Rows): void {
     const row = (id: string, config: object | false) => (config ? { id, config } : { id, disabled: true });
-    const insert = Object.entries({ [LOGGER]: {}, ...plugins }).map(([file, config], index) => ({
+    const insert = Object.entries({ ...testPlugins("logger"), ...plugins }).map(([file, config], index) => ({
       id: `test-${index}`,
       name: pathToFileURL(file).href,
       config,

@@ -182,6 +182,12 @@ export interface Failure {
   readonly providerRetryAfterMs?: number;
 }
 
+export interface TurnEnd {
+  readonly kind: "completed" | "max-tokens" | "blocked" | "error" | "aborted";
+  /** Who aborted it. */
+  readonly reason?: { readonly kind: string };
+}
+
 interface EventData {
   "agent-preset/selected": { readonly agentPreset: string };
   "agent/inbox/spliced": {
@@ -196,7 +202,7 @@ interface EventData {
   "step/start": unknown;
   "step/end": unknown;
   "turn/start": unknown;
-  "turn/end": { readonly reason: { readonly kind: string; readonly reason?: { readonly kind: string } } };
+  "turn/end": { readonly reason: TurnEnd };
   "user/message": Message;
 }
 

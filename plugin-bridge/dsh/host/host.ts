@@ -10,7 +10,7 @@ import { complete, defaultRoute } from "./model.ts";
 import { listRooms, roomsQuiet, sendToMember } from "./rooms.ts";
 import { Sessions } from "./sessions.ts";
 import { Traces } from "./traces.ts";
-import { isStop, Wakes } from "./wakes.ts";
+import { Wakes } from "./wakes.ts";
 
 /** A frozen conversation, as a request names it to the engine. */
 export interface Capture {
@@ -101,8 +101,7 @@ export class Host {
 
   #onEvent({ id }: Session, event: SessionEvent): void {
     if (event.type !== "step/start" && event.type !== "turn/end") return;
-    // First, so that a capsule which the stop gives back does not wake the Session again.
-    if (isStop(event) && (this.#mail.waiting.has(id) || this.#traces.watches(id))) this.#wakes.drop(id);
+    if (event.type === "turn/end") this.#mail.afterTurn(id, event.data.reason);
     this.#traces.changed(id);
   }
 

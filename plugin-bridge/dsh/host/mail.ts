@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { within } from "../deadline.ts";
 import type { Engine } from "../engine/engine.ts";
 import { messageOf } from "../errors.ts";
-import type { Decision, Logger, Message, Step } from "./dsh.ts";
+import type { Decision, Logger, Message, Step, TurnEnd } from "./dsh.ts";
 import { pluginMessage } from "./log.ts";
 import type { Traces } from "./traces.ts";
 import { isPlaceholder, opensEmptyTurn, type Wakes } from "./wakes.ts";
@@ -33,10 +33,7 @@ export class Mail {
     if (step.messages.some(opensEmptyTurn)) return this.#skip(step);
     const woken = step.messages.some(isPlaceholder);
     const decision = await next();
-    if (decision.kind === "reject") {
-      if (woken) this.#wakes.drop(step.agent.id);
-      return decision;
-    }
+    if (decision.kind === "reject") return decision;
     if (!woken && (step.step > 1 || decision.messages.length === 0)) return decision;
 
     const capsules = await this.#claim(step);
@@ -47,6 +44,17 @@ export class Mail {
       ...decision,
       messages: [...capsules, ...decision.messages.filter((message) => !isPlaceholder(message))],
     };
+  }
+
+  /**
+   * A Session that the user stopped, or that another plugin keeps from running, is not woken again.
+   * Call it before the engine hears of the turn's end, since a capsule that goes back asks for a new wake.
+   */
+  afterTurn(session: string, end: TurnEnd): void {
+    const unsettled = this.#traces.watches(session);
+    const refused =
+      end.reason?.kind === "user" || end.kind === "blocked" || (end.kind === "error" && unsettled);
+    if (refused && (unsettled || this.waiting.has(session))) this.#wakes.drop(session);
   }
 
   /** Ends the turn with no model call, and gives back what other plugins had queued for it. */

@@ -1,6 +1,6 @@
 /** The Agent Team Room plugin, where it is installed. */
 import type { MemberMessage, RoomInfo } from "../generated/wire.ts";
-import { type Agent, type Context, service } from "./dsh.ts";
+import { type Context, service } from "./dsh.ts";
 import type { Sessions } from "./sessions.ts";
 
 interface Member {

@@ -5,7 +5,7 @@
  */
 import { randomUUID } from "node:crypto";
 import type { Wake } from "../generated/wire.ts";
-import { type Agent, type Context, type Message, type SessionEvent, service } from "./dsh.ts";
+import { type Agent, type Context, type Message, service } from "./dsh.ts";
 import { pluginMessage, textOf } from "./log.ts";
 
 const WAKE = "sideband-wake-";
@@ -134,9 +134,4 @@ export class Wakes {
       this.#withdrawing = false;
     }
   }
-}
-
-/** Whether this event is the end of a turn that the user stopped. */
-export function isStop(event: SessionEvent): boolean {
-  return event.type === "turn/end" && event.data.reason.reason?.kind === "user";
 }
