@@ -1,0 +1,203 @@
+//! Every legal transition of a job, in one match.
+
+use crate::{
+    Address, Claim, Delivery, Exchange, Failure, Fault, Handoff, Job, JobEvent, Member, MemberOutcome, Route,
+    State, Summary, TextRef, Usage, texts::IdRanges,
+};
+
+/// Turns that may take a capsule and drop it before Sideband stops waking the target for it.
+const MAX_WAKES: u32 = 5;
+
+/// What someone wants to happen to a job.
+#[derive(Clone, Debug)]
+pub enum Command {
+    Queue(Box<Handoff>),
+    StartSummary {
+        parts: u32,
+    },
+    StartCall {
+        attempt: u32,
+    },
+    AnswerCall {
+        exchange: Option<Exchange>,
+        usage: Usage,
+    },
+    FailCall {
+        failure: Failure,
+        usage: Usage,
+        retry_in_ms: Option<u64>,
+    },
+    ReuseCall(Exchange),
+    WriteSummary(Summary),
+    FailSummary(Failure),
+    Edit {
+        body: TextRef,
+        redacted: u32,
+    },
+    Approve,
+    Deliver {
+        wake: bool,
+    },
+    FailDelivery(Failure),
+    Wake,
+    DropWake,
+    Claim(Claim),
+    Release {
+        claim: String,
+        unseen: bool,
+    },
+    Receive {
+        claim: String,
+    },
+    ListMembers(Vec<Member>),
+    ChangeMember {
+        member: String,
+        outcome: MemberOutcome,
+    },
+    /// Draws the conclusion from the members' outcomes.
+    ConcludeRoom,
+    Cancel,
+    Dismiss,
+    Retry(Route),
+    Erase(IdRanges),
+}
+
+/// Why a command changes nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    #[error("there is no such job")]
+    Unknown,
+    #[error("it is {0}")]
+    State(State),
+    #[error("its target is taking it in")]
+    Claimed,
+    #[error("its text has been erased")]
+    Erased,
+}
+
+/// The events that `command` causes, or why it is refused.
+pub fn decide(job: Option<&Job>, command: Command) -> Result<Vec<JobEvent>, Refusal> {
+    use {Command as C, JobEvent::*, State::*};
+    let Some(job) = job else {
+        let C::Queue(handoff) = command else { return Err(Refusal::Unknown) };
+        return Ok(vec![JobQueued(handoff)]);
+    };
+    let holds = |claim: &str| job.claim.as_ref().is_some_and(|it| it.id == claim);
+    let to_session = matches!(job.handoff.target, Address::Session(_));
+    let sending = job.members.iter().any(|it| it.outcome == MemberOutcome::Sending);
+
+    Ok(match (job.state, command) {
+        (Queued | Summarizing, C::StartSummary { parts }) => match job.open_calls {
+            0 => vec![SummaryStarted { parts }],
+            calls => vec![CallsAbandoned { calls }, SummaryStarted { parts }],
+        },
+        // A call that other jobs share goes on after the job that started it has ended.
+        (_, C::StartCall { attempt }) => vec![CallStarted { attempt }],
+        (_, C::AnswerCall { exchange, usage }) => vec![CallAnswered { exchange, usage }],
+        (_, C::FailCall { failure, usage, retry_in_ms }) => vec![CallFailed { failure, usage, retry_in_ms }],
+        (Summarizing, C::ReuseCall(exchange)) => vec![CallReused { exchange }],
+        (Summarizing, C::WriteSummary(summary)) => vec![SummaryWritten(summary)],
+        (Queued | Summarizing, C::FailSummary(failure)) => vec![JobFailed(failure)],
+
+        (Review, C::Edit { body, redacted }) => vec![SummaryEdited { body, redacted }],
+        (Review, C::Approve) => vec![JobApproved],
+        (Review, C::Retry(route)) => vec![JobRetried { route, fresh: true }],
+
+        (Delivering, C::Deliver { wake }) if !job.is_for_room() => {
+            vec![JobDelivered { wake: wake && to_session }]
+        }
+        (Delivering, C::FailDelivery(failure)) if !sending => vec![JobFailed(failure)],
+        (Delivered, C::Wake) if job.is_waiting() && to_session => vec![WakeRequested],
+        (Delivered, C::DropWake) if job.delivery == Delivery::Wakeup && to_session => vec![WakeDropped],
+        (Delivered, C::Claim(claim)) if job.is_waiting() => vec![CapsuleClaimed(claim)],
+        (Delivered, C::Receive { claim }) if holds(&claim) => vec![JobReceived],
+        (Delivered, C::Release { claim, unseen }) if holds(&claim) => {
+            let mut events = vec![ClaimReleased { unseen }];
+            if job.cancel_requested {
+                events.push(stop(job.exposed || !unseen));
+            } else if job.delivery == Delivery::Wakeup && job.releases + 1 >= MAX_WAKES {
+                events.push(WakeDropped);
+            }
+            events
+        }
+        (Delivered, C::Dismiss) if job.is_waiting() => vec![JobDismissed],
+
+        (Delivering, C::ListMembers(members)) if job.is_for_room() && !sending && !job.cancel_requested => {
+            vec![MembersListed { members }]
+        }
+        (Delivering, C::ChangeMember { member, outcome: MemberOutcome::Sending })
+            if !job.cancel_requested && outcome_of(job, &member) == Some(MemberOutcome::Waiting) =>
+        {
+            vec![MemberChanged { member, outcome: MemberOutcome::Sending }]
+        }
+        (Delivering | Delivered | Failed, C::ChangeMember { member, outcome })
+            if !job.erased && follows(outcome_of(job, &member), outcome) =>
+        {
+            vec![MemberChanged { member, outcome }]
+        }
+        (Delivering | Delivered, C::ConcludeRoom) if !job.members.is_empty() && !sending => conclude(job),
+
+        // While a reader or a Room has the capsule in hand, only the outcome can decide the cancel.
+        (Delivering | Delivered, C::Cancel) if job.claim.is_some() || sending => {
+            if job.cancel_requested {
+                Vec::new()
+            } else {
+                vec![CancelRequested]
+            }
+        }
+        (Delivering | Delivered, C::Cancel) if job.is_for_room() && all_sent(job) => {
+            return Err(Refusal::State(Delivered));
+        }
+        (Queued | Summarizing | Review | Delivering | Delivered, C::Cancel) => vec![stop(job.may_be_seen())],
+
+        (Failed, C::Retry(_)) if job.erased => return Err(Refusal::Erased),
+        (Failed, C::Retry(route)) => {
+            // A summary that stands keeps the name of what wrote it.
+            vec![JobRetried {
+                route: if job.summary.is_some() { job.route.clone() } else { route },
+                fresh: false,
+            }]
+        }
+        (_, C::Erase(_)) if job.erased => return Err(Refusal::Erased),
+        (state, C::Erase(texts)) if state.is_finished() => vec![TextErased { texts }],
+
+        _ if job.claim.is_some() => return Err(Refusal::Claimed),
+        (state, _) => return Err(Refusal::State(state)),
+    })
+}
+
+/// `cancelled` promises that nobody saw the capsule. Where that cannot be said, the job fails instead.
+fn stop(may_be_seen: bool) -> JobEvent {
+    if may_be_seen {
+        JobEvent::JobFailed(Failure { fault: Fault::Stopped, detail: None })
+    } else {
+        JobEvent::JobCancelled
+    }
+}
+
+fn outcome_of(job: &Job, member: &str) -> Option<MemberOutcome> {
+    job.members.iter().find(|it| it.id == member).map(|it| it.outcome)
+}
+
+fn follows(before: Option<MemberOutcome>, after: MemberOutcome) -> bool {
+    use MemberOutcome::*;
+    matches!(
+        (before, after),
+        (Some(Sending), Sent | Received | Refused { .. } | Unknown) | (Some(Sent), Received | Unknown)
+    )
+}
+
+fn all_sent(job: &Job) -> bool {
+    !job.members.is_empty()
+        && job.members.iter().all(|it| matches!(it.outcome, MemberOutcome::Sent | MemberOutcome::Received))
+}
+
+fn conclude(job: &Job) -> Vec<JobEvent> {
+    if !all_sent(job) {
+        let failed = JobEvent::JobFailed(Failure { fault: Fault::Members, detail: None });
+        return vec![if job.cancel_requested { stop(job.may_be_seen()) } else { failed }];
+    }
+    let delivered = (job.state == State::Delivering).then_some(JobEvent::JobDelivered { wake: true });
+    let received = job.members.iter().all(|it| it.outcome == MemberOutcome::Received);
+    delivered.into_iter().chain(received.then_some(JobEvent::JobReceived)).collect()
+}

@@ -1,0 +1,111 @@
+//! What a job is asked to do: fixed when the job is admitted.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{Address, TextRef, Time};
+
+/// One snapshot going to one target.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Handoff {
+    pub source: Address,
+    pub source_title: Option<TextRef>,
+    pub target: Address,
+    pub target_title: Option<TextRef>,
+    /// The target is a Session that Sideband creates.
+    pub creates_target: bool,
+    /// The longest message that the target accepts, in UTF-16 units.
+    pub target_limit: Option<usize>,
+    pub scope: Scope,
+    pub focus: Option<TextRef>,
+    pub delivery: Delivery,
+    pub preview: bool,
+    pub route: Route,
+    pub captured_at: Time,
+    /// The source's log position at the command.
+    pub boundary: u64,
+    pub snapshot: TextRef,
+    pub coverage: Coverage,
+    /// Secrets taken out of the messages, the focus and the source's title.
+    pub redacted: u32,
+}
+
+/// Which visible messages were asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Scope {
+    Last(u32),
+    All,
+    New,
+}
+
+impl fmt::Display for Scope {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Last(count) => write!(f, "last {count}"),
+            Self::All => f.write_str("all"),
+            Self::New => f.write_str("new"),
+        }
+    }
+}
+
+/// How much of the scope the snapshot holds.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Coverage {
+    pub messages: usize,
+    pub chars: usize,
+    /// The scope's oldest messages, left out past `maxCaptureChars`.
+    pub omitted: usize,
+    /// Characters cut from the start of a message that was too long on its own.
+    pub cut_chars: usize,
+    /// The newest message was still being written.
+    pub partial: bool,
+    /// With `--new`, the key of the message that the scope starts after.
+    pub after: Option<String>,
+    /// The key of the newest finished message.
+    pub through: Option<String>,
+}
+
+/// Whether a capsule waits for the target's next turn or starts one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS, strum::Display)]
+#[serde(rename_all = "camelCase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Delivery {
+    Quiet,
+    Wakeup,
+}
+
+/// What writes the summary.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Route {
+    /// DSH's own model service.
+    Host { provider: String, model: String },
+    /// An OpenAI-compatible server. `key_env` names the key's variable; the key is never stored.
+    Endpoint { url: String, model: String, key_env: Option<String> },
+    /// The extractive summarizer, which calls no model.
+    BuiltIn,
+    /// Nothing: the sender wrote the notes.
+    Verbatim,
+}
+
+impl Route {
+    pub fn calls_a_model(&self) -> bool {
+        matches!(self, Self::Host { .. } | Self::Endpoint { .. })
+    }
+}
+
+impl fmt::Display for Route {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Host { provider, model } => write!(f, "{provider}/{model}"),
+            Self::Endpoint { model, .. } => write!(f, "{model} (endpoint)"),
+            Self::BuiltIn => f.write_str("built-in extractive (no model)"),
+            Self::Verbatim => f.write_str("none (the sender's own notes)"),
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! The append-only, hash-chained log.
+
+use rusqlite::{Connection, OptionalExtension};
+use sha2::{Digest, Sha256};
+
+use crate::{Error, Event, Record, Result, Time};
+
+/// The version of the event shapes that this code writes.
+const VERSION: u32 = 1;
+
+pub type Hash = [u8; 32];
+
+/// The end of the log. An empty log's hash is all zeros.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Head {
+    pub seq: u64,
+    pub hash: Hash,
+}
+
+/// An event as the database holds it.
+pub struct Row<'a> {
+    pub seq: u64,
+    pub stream: &'a str,
+    pub body: &'a str,
+    pub hash: &'a [u8],
+}
+
+impl Row<'_> {
+    pub fn parse(&self) -> Result<Record> {
+        serde_json::from_str(self.body)
+            .map_err(|error| Error::Damaged(format!("event {}: {error}", self.seq)))
+    }
+}
+
+/// The hash of an event with these stored bytes.
+pub fn chain(previous: &Hash, body: &str) -> Hash {
+    Sha256::new().chain_update(previous).chain_update(body).finalize().into()
+}
+
+pub fn head(db: &Connection) -> Result<Head> {
+    let last = db
+        .prepare_cached("SELECT seq, hash FROM events ORDER BY seq DESC LIMIT 1")?
+        .query_row([], |row| Ok(Head { seq: row.get(0)?, hash: row.get(1)? }));
+    Ok(last.optional()?.unwrap_or_default())
+}
+
+/// Adds an event after `head`, inside the caller's transaction, and moves `head` to it.
+pub fn append(db: &Connection, head: &mut Head, at: Time, stream: &str, event: Event) -> Result<Record> {
+    let record = Record { v: VERSION, seq: head.seq + 1, at, stream: stream.into(), event };
+    let body = serde_json::to_string(&record)?;
+    let hash = chain(&head.hash, &body);
+    db.prepare_cached("INSERT INTO events VALUES (?, ?, ?, ?)")?.execute((record.seq, stream, body, hash))?;
+    *head = Head { seq: record.seq, hash };
+    Ok(record)
+}
+
+/// One stream's events, oldest first.
+pub fn stream(db: &Connection, stream: &str) -> Result<Vec<Record>> {
+    let mut records = Vec::new();
+    visit(db, "SELECT * FROM events WHERE stream = ? ORDER BY seq", stream, |row| {
+        row.parse().map(|record| records.push(record))
+    })?;
+    Ok(records)
+}
+
+/// Shows `each` every event after `seq`, in order and in flat memory.
+pub fn scan<E: From<Error>>(
+    db: &Connection,
+    seq: u64,
+    each: impl FnMut(Row) -> Result<(), E>,
+) -> Result<(), E> {
+    visit(db, "SELECT * FROM events WHERE seq > ? ORDER BY seq", seq, each)
+}
+
+fn visit<E: From<Error>>(
+    db: &Connection,
+    sql: &str,
+    argument: impl rusqlite::ToSql,
+    mut each: impl FnMut(Row) -> Result<(), E>,
+) -> Result<(), E> {
+    fn columns<'a>(row: &'a rusqlite::Row) -> rusqlite::Result<Row<'a>> {
+        let (stream, body, hash) =
+            (row.get_ref(1)?.as_str()?, row.get_ref(2)?.as_str()?, row.get_ref(3)?.as_blob()?);
+        Ok(Row { seq: row.get(0)?, stream, body, hash })
+    }
+    let mut statement = db.prepare_cached(sql).map_err(Error::from)?;
+    let mut rows = statement.query([argument]).map_err(Error::from)?;
+    while let Some(row) = rows.next().map_err(Error::from)? {
+        each(columns(row).map_err(Error::from)?)?;
+    }
+    Ok(())
+}
