@@ -1,0 +1,92 @@
+//! Folds events into the tables. The live engine and a rebuild run this same code.
+
+use std::collections::{BTreeSet, HashMap};
+
+use sideband_events::{Connection, Error, Event, Job, JobEvent, Record, Result, Store, evolve, log};
+
+use crate::{answers, jobs};
+
+/// Raise this when a table or `Job` changes shape: the next start then rebuilds.
+const VERSION: u32 = 1;
+const VERSION_KEY: &str = "projections";
+/// Jobs kept in memory between flushes, so that a job's burst of events costs one read and one write.
+const CACHED_JOBS: usize = 1024;
+
+/// A write-back view of the projections. After a rollback, drop it and make a new one.
+#[derive(Default)]
+pub struct Projector {
+    jobs: HashMap<String, Job>,
+    dirty: BTreeSet<(u64, String)>,
+}
+
+impl Projector {
+    /// The job with every applied event, flushed or not.
+    pub fn job(&mut self, db: &Connection, id: &str) -> Result<Option<&Job>> {
+        if !self.jobs.contains_key(id) {
+            self.jobs.extend(jobs::get(db, id)?.map(|job| (id.into(), job)));
+        }
+        Ok(self.jobs.get(id))
+    }
+
+    pub fn apply(&mut self, db: &Connection, record: &Record) -> Result<()> {
+        match &record.event {
+            Event::Job(event) => self.apply_to_job(db, record, event),
+        }
+    }
+
+    fn apply_to_job(&mut self, db: &Connection, record: &Record, event: &JobEvent) -> Result<()> {
+        let (id, before) = match self.jobs.remove_entry(&record.stream) {
+            Some((id, job)) => (id, Some(job)),
+            None if matches!(event, JobEvent::JobQueued(_)) => (record.stream.clone(), None),
+            None => (record.stream.clone(), jobs::get(db, &record.stream)?),
+        };
+        let job = evolve(before, record, event).ok_or_else(|| {
+            Error::Damaged(format!("event {} belongs to a job that was never queued", record.seq))
+        })?;
+        if let JobEvent::CallAnswered { exchange: Some(exchange), .. } = event {
+            answers::put(db, record.seq, exchange)?;
+        }
+        self.dirty.insert((job.first_seq, id.clone()));
+        self.jobs.insert(id, job);
+        Ok(())
+    }
+
+    /// Writes what has changed, so that queries see it.
+    pub fn flush(&mut self, db: &Connection) -> Result<()> {
+        for (_, id) in std::mem::take(&mut self.dirty) {
+            jobs::put(db, &self.jobs[&id])?;
+        }
+        if self.jobs.len() >= CACHED_JOBS {
+            self.jobs.clear();
+        }
+        Ok(())
+    }
+
+    /// Applies the next event of a long run, in flat memory.
+    pub fn replay(&mut self, db: &Connection, record: &Record) -> Result<()> {
+        self.apply(db, record)?;
+        if self.jobs.len() >= CACHED_JOBS { self.flush(db) } else { Ok(()) }
+    }
+
+    /// Replaces the tables with empty ones.
+    pub fn reset(db: &Connection) -> Result<Self> {
+        db.execute_batch(include_str!("schema.sql"))?;
+        Ok(Self::default())
+    }
+}
+
+/// Whether this version of the code made the tables.
+pub fn is_current(db: &Connection) -> Result<bool> {
+    Ok(Store::recall(db, VERSION_KEY)? == Some(VERSION))
+}
+
+/// Makes the tables anew from the log, inside the caller's transaction. `progress` gets each event's number.
+pub fn rebuild(db: &Connection, mut progress: impl FnMut(u64)) -> Result<()> {
+    let mut projector = Projector::reset(db)?;
+    log::scan(db, 0, |row| {
+        progress(row.seq);
+        projector.replay(db, &row.parse()?)
+    })?;
+    projector.flush(db)?;
+    Store::remember(db, VERSION_KEY, &VERSION)
+}

@@ -1,0 +1,109 @@
+//! Says in words why a job stands where it does, and what to do about it.
+
+use sideband_events::{
+    Connection, Failure, Fault, Job, Member, MemberOutcome, Result, Route, State, TextRef, texts,
+};
+
+use crate::capsule::shorten;
+
+/// A text of the job, on one line; `None` once the job is erased, even where another job still holds it.
+pub(crate) fn line(
+    db: &Connection,
+    job: &Job,
+    text: Option<TextRef>,
+    max_chars: usize,
+) -> Result<Option<String>> {
+    let Some(text) = text.filter(|_| !job.erased) else { return Ok(None) };
+    Ok(texts::get(db, text)?.map(|it| shorten(&it, max_chars)))
+}
+
+pub(crate) fn of(db: &Connection, job: &Job) -> Result<Option<String>> {
+    Ok(match (job.state, job.failure) {
+        (State::Failed, Some(failure)) => {
+            let members =
+                if job.members.is_empty() { String::new() } else { format!(" ({})", members(db, job)?) };
+            Some(format!("{}{members}; {}", cause(db, job, failure)?, fix(job, failure.fault)))
+        }
+        (State::Summarizing, Some(failure)) => Some(format!("trying again: {}", cause(db, job, failure)?)),
+        _ if job.cancel_requested => Some("a cancel waits to learn whether the target got it".into()),
+        (State::Review, _) => Some("waiting for `approve` or `cancel`".into()),
+        (State::Delivering | State::Delivered, _) if !job.members.is_empty() => Some(members(db, job)?),
+        _ => None,
+    })
+}
+
+pub(crate) fn cause(db: &Connection, job: &Job, failure: Failure) -> Result<String> {
+    let cause = match failure.fault {
+        Fault::RateLimit => "the model's rate limit was hit",
+        Fault::Server => "the model's server failed",
+        Fault::Transport => "the connection to the model failed",
+        Fault::Timeout => "the model call timed out",
+        Fault::Empty => "the model's answer was empty",
+        Fault::CutOff => "the model's answer was cut off at the token limit",
+        Fault::ReasoningOnly => "the model spent its whole answer on reasoning",
+        Fault::Overflow => "the input was too long for the model",
+        Fault::Auth => "the model's provider refused the API key",
+        Fault::Quota => "the model's account has no quota left",
+        Fault::Rejected => "the model's provider refused the request",
+        Fault::Target => "the target cannot be reached",
+        Fault::Members if job.may_be_seen() => "partly delivered",
+        Fault::Members => "no member got it",
+        Fault::Stopped if job.is_for_room() => "stopped by the sender, partly delivered",
+        Fault::Stopped => "taken back by the sender, but the target may have read it",
+        Fault::Store => "the store failed",
+    };
+    Ok(match line(db, job, failure.detail, 400)? {
+        Some(detail) => format!("{cause}: {detail}"),
+        None => cause.into(),
+    })
+}
+
+fn fix(job: &Job, fault: Fault) -> String {
+    let or_built_in = "`retry`, or `retry --no-model`";
+    match (fault, &job.route) {
+        _ if job.erased => "its text is erased".into(),
+        (Fault::Auth, Route::Endpoint { key_env: Some(name), .. }) => {
+            format!("check the key in {name}, then `retry`")
+        }
+        (Fault::Auth, Route::Endpoint { .. }) => {
+            "name the key's variable in `apiKeyEnv` or --api-key-env, then `retry`".into()
+        }
+        (Fault::Auth, _) => "check the provider's API key in DSH's settings, then `retry`".into(),
+        (Fault::Quota, _) => format!("top up the account's balance, then {or_built_in}"),
+        (Fault::CutOff | Fault::ReasoningOnly, _) => format!("raise `maxOutputTokens`, then {or_built_in}"),
+        (Fault::Timeout, _) => format!("raise `summarizationTimeoutMs`, then {or_built_in}"),
+        (Fault::Overflow | Fault::Rejected, _) => format!("check the summarizer's model, then {or_built_in}"),
+        (Fault::Members | Fault::Stopped, _) if job.is_for_room() => {
+            "`retry` sends to the members that lack it".into()
+        }
+        (Fault::Members | Fault::Stopped | Fault::Target | Fault::Store, _) => "`retry` tries again".into(),
+        (Fault::RateLimit | Fault::Server | Fault::Transport | Fault::Empty, _) => {
+            format!("use {or_built_in}")
+        }
+    }
+}
+
+pub(crate) fn outcome(db: &Connection, job: &Job, outcome: MemberOutcome) -> Result<String> {
+    Ok(match outcome {
+        MemberOutcome::Waiting => "not sent".into(),
+        MemberOutcome::Sending => "being sent".into(),
+        MemberOutcome::Sent => "delivered".into(),
+        MemberOutcome::Received => "received".into(),
+        MemberOutcome::Unknown => "outcome unknown".into(),
+        MemberOutcome::Refused { detail } => {
+            line(db, job, Some(detail), 200)?.map_or("failed".into(), |detail| format!("failed: {detail}"))
+        }
+    })
+}
+
+pub(crate) fn member_name(db: &Connection, job: &Job, member: &Member) -> Result<String> {
+    Ok(line(db, job, Some(member.name), 80)?.unwrap_or_else(|| member.id.clone()))
+}
+
+fn members(db: &Connection, job: &Job) -> Result<String> {
+    let each = job
+        .members
+        .iter()
+        .map(|it| Ok(format!("{} {}", member_name(db, job, it)?, outcome(db, job, it.outcome)?)));
+    Ok(each.collect::<Result<Vec<_>>>()?.join(", "))
+}

@@ -1,0 +1,21 @@
+-- Every table here can be dropped and rebuilt from the log.
+DROP TABLE IF EXISTS jobs;
+CREATE TABLE jobs (
+    first_seq INTEGER PRIMARY KEY,
+    id        TEXT NOT NULL UNIQUE,
+    source    TEXT NOT NULL,
+    target    TEXT NOT NULL,
+    phase     TEXT, -- see `jobs::Phase`; NULL once the job is finished
+    job       TEXT NOT NULL
+) STRICT;
+CREATE INDEX jobs_by_source ON jobs (source);
+CREATE INDEX jobs_by_target ON jobs (target);
+CREATE INDEX jobs_by_phase ON jobs (phase, target) WHERE phase IS NOT NULL;
+
+DROP TABLE IF EXISTS answers;
+CREATE TABLE answers (
+    prompt   INTEGER PRIMARY KEY,
+    seq      INTEGER NOT NULL,
+    answer   TEXT NOT NULL,
+    redacted INTEGER NOT NULL
+) STRICT;

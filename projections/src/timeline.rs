@@ -1,0 +1,102 @@
+//! The log in words, one line to an event.
+
+use serde::{Deserialize, Serialize};
+use sideband_events::{Connection, Event, Job, JobEvent, Record, Result, Time, Usage, log};
+use ts_rs::TS;
+
+use crate::{
+    capsule::{counted, shorten},
+    reason,
+    status::Party,
+};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[ts(rename = "TimelineEntry")]
+pub struct Entry {
+    pub seq: u64,
+    pub at: Time,
+    pub stream: String,
+    /// The event's type, as stored.
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub text: String,
+}
+
+impl Entry {
+    /// `job` is the present state of the record's stream, where that is a job.
+    pub fn of(db: &Connection, record: &Record, job: Option<&Job>) -> Result<Self> {
+        let text = match (&record.event, job) {
+            (Event::Job(event), Some(job)) => describe(db, job, event)?,
+            (Event::Job(_), None) => "its job is missing from the projections".into(),
+        };
+        Ok(Self {
+            seq: record.seq,
+            at: record.at,
+            stream: record.stream.clone(),
+            kind: record.event.name().into(),
+            text,
+        })
+    }
+}
+
+pub fn of_job(db: &Connection, job: &Job) -> Result<Vec<Entry>> {
+    log::stream(db, &job.id)?.iter().map(|record| Entry::of(db, record, Some(job))).collect()
+}
+
+fn describe(db: &Connection, job: &Job, event: &JobEvent) -> Result<String> {
+    use JobEvent::*;
+    let tokens =
+        |usage: &Usage| format!("{} input and {} output tokens", usage.input_tokens, usage.output_tokens);
+    Ok(match event {
+        JobQueued(it) => {
+            let source =
+                Party { address: it.source.clone(), title: reason::line(db, job, it.source_title, 80)? };
+            let target =
+                Party { address: it.target.clone(), title: reason::line(db, job, it.target_title, 80)? };
+            let messages = counted(it.coverage.messages, "message");
+            format!("queued from {source} to {target}: {} ({messages}), {}", it.scope, it.delivery)
+        }
+        SummaryStarted { parts } => format!("summarizing, in {}", counted(*parts, "part")),
+        CallStarted { attempt } => format!("model call started, attempt {attempt}"),
+        CallAnswered { usage, .. } => format!("model call answered, for {}", tokens(usage)),
+        CallFailed { failure, retry_in_ms, .. } => {
+            let next = retry_in_ms.map(|ms| format!("; next try in {ms} ms")).unwrap_or_default();
+            format!("model call failed: {}{next}", reason::cause(db, job, *failure)?)
+        }
+        CallReused { .. } => "an earlier answer was reused, at no cost".into(),
+        CallsAbandoned { calls } => format!("{} ended with no answer", counted(*calls, "model call")),
+        SummaryWritten(it) => {
+            format!("summary written, with {} marked unverified", counted(it.unverified, "literal"))
+        }
+        SummaryEdited { .. } => "edited by the sender".into(),
+        JobApproved => "approved by the sender".into(),
+        JobDelivered { .. } if job.is_for_room() => "delivered to every member".into(),
+        JobDelivered { wake: true } => "delivered to the target's inbox, with a turn scheduled".into(),
+        JobDelivered { wake: false } => "delivered to the target's inbox".into(),
+        WakeRequested => "the receiver asked for a turn now".into(),
+        WakeDropped => "the scheduled turn was dropped; the capsule waits quietly".into(),
+        CapsuleClaimed(claim) if claim.turn > 0 => format!("claimed by the target's turn {}", claim.turn),
+        CapsuleClaimed(_) => "claimed by the reader".into(),
+        ClaimReleased { unseen: true } => "back in the inbox, unseen".into(),
+        ClaimReleased { unseen: false } => "back in the inbox; the reader left without a receipt".into(),
+        JobReceived => "received by the target".into(),
+        MembersListed { members } => format!("the Room has {}", counted(members.len(), "member")),
+        MemberChanged { member, outcome } => {
+            let name =
+                job.members.iter().find(|it| it.id == *member).map(|it| reason::member_name(db, job, it));
+            let name = name.transpose()?.unwrap_or_else(|| shorten(member, 80));
+            format!("member {name}: {}", reason::outcome(db, job, *outcome)?)
+        }
+        CancelRequested => "cancel requested while the capsule was being handed over".into(),
+        JobCancelled => "cancelled; the target never saw it".into(),
+        JobDismissed => "dismissed by the receiver".into(),
+        JobFailed(failure) => format!("failed: {}", reason::cause(db, job, *failure)?),
+        JobRetried { route, fresh: true } => {
+            format!("a fresh summary was asked of {}", shorten(&route.to_string(), 200))
+        }
+        JobRetried { .. } => "retried".into(),
+        TextErased { texts } => {
+            format!("text erased ({} deleted)", counted(texts.ids().count(), "stored text"))
+        }
+    })
+}

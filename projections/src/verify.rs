@@ -1,0 +1,1 @@
+//! Checks the chain, the texts and the projections.
