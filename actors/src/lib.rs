@@ -1,1 +1,24 @@
+//! What is done: the actors, the ports through which they reach the world, and [`Engine`], their one handle.
+//!
+//! A handoff goes through `capture`, `summarize` and `deliver`. Each step is a command to `journal`, and
+//! each commit is the message that starts the next step.
 
+mod cancel;
+mod capture;
+mod deliver;
+mod engine;
+pub mod erase;
+mod error;
+mod journal;
+pub mod ports;
+mod reach;
+mod settings;
+mod shared;
+mod summarize;
+
+pub use capture::{Order, Sender, Submission, Target, TargetInfo, TargetState};
+pub use deliver::{Capsule, ClaimRequest};
+pub use engine::{Act, Engine, Options, block_on};
+pub use error::{Error, Result};
+pub use settings::Settings;
+pub use shared::Config;

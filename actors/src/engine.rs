@@ -1,0 +1,253 @@
+//! The one handle on the actors. Nothing outside this crate names actix.
+
+use std::{cell::RefCell, rc::Rc, sync::Arc};
+
+use actix::{Actor, Addr, Arbiter};
+use serde::{Deserialize, Serialize};
+use sideband_events::{Address, Command, Connection, Job, Route, Store};
+use sideband_projections::{
+    capsule, inbox,
+    jobs::{self, Viewer},
+    status::{Action, Party, Status},
+};
+use sideband_text::compose;
+use tokio::sync::watch;
+use ts_rs::TS;
+
+use crate::{
+    Capsule, ClaimRequest, Config, Error, Result, Submission, TargetInfo,
+    cancel::{Cancel, CancelJob},
+    capture::{self, Capture},
+    deliver::{self, Deliver, Settle},
+    error::refuse,
+    journal::{Changes, Committed, InboxChange, Journal, Tx},
+    ports::{Clock, Host, Model},
+    shared::Shared,
+    summarize::Summarize,
+};
+
+/// Runs `work` on a thread where an [`Engine`] can live. Everything that it started ends with it.
+pub fn block_on<T>(runtime: tokio::runtime::Runtime, work: impl Future<Output = T>) -> T {
+    let runtime = RefCell::new(Some(runtime));
+    actix::System::with_tokio_rt(|| runtime.take().expect("actix builds one runtime")).block_on(work)
+}
+
+pub struct Options {
+    pub config: Config,
+    /// With a host, the engine resumes all unfinished work. Without one, it touches only what it is asked to.
+    pub host: Option<Rc<dyn Host>>,
+    pub model: Rc<dyn Model>,
+    pub clock: Clock,
+    /// False keeps Journal on the caller's thread, which makes a run repeatable.
+    pub journal_thread: bool,
+}
+
+/// Something to do to a job.
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct Act {
+    pub viewer: Viewer,
+    pub action: Action,
+    /// An id or a prefix. Absent: the latest job that the action fits.
+    pub job: Option<String>,
+    /// For a retry: the summarizer to use. Absent: the one that a new job would get, unless this one used none.
+    #[ts(optional)]
+    pub route: Option<Route>,
+    /// For a retry: the sender's model now.
+    #[ts(optional)]
+    #[serde(rename = "senderRoute")]
+    pub sender_route: Option<Route>,
+}
+
+#[derive(Clone)]
+pub struct Engine {
+    pub(crate) shared: Rc<Shared>,
+    capture: Addr<Capture>,
+    deliver: Addr<Deliver>,
+    cancel: Addr<Cancel>,
+}
+
+impl Engine {
+    pub async fn start(mut store: Store, options: Options) -> Result<Self> {
+        let Options { config, host, model, clock, journal_thread } = options;
+        config.settings.check()?;
+        let transaction = store.db.transaction()?;
+        if !sideband_projections::is_current(&transaction)? {
+            sideband_projections::rebuild(&transaction, |_| {})?;
+        }
+        if host.is_some() {
+            config.remember(&transaction)?;
+        }
+        let unfinished = if host.is_some() { unfinished(&transaction)? } else { Changes::default() };
+        transaction.commit()?;
+
+        let arbiter = if journal_thread { Arbiter::new().handle() } else { Arbiter::current() };
+        let journal = Journal::start(store, clock.clone(), &arbiter);
+        let shared = Rc::new(Shared { journal, host, clock, config: watch::Sender::new(Rc::new(config)) });
+        let summarize = Summarize::start(shared.clone(), model);
+        let deliver = Deliver::start(shared.clone());
+        let unfinished = Committed(Arc::new(unfinished));
+        for listener in [summarize.clone().recipient(), deliver.clone().recipient()] {
+            shared.journal.listen(listener.clone());
+            listener.send(unfinished.clone()).await?;
+        }
+        if shared.host.is_some() {
+            crate::erase::start_retention(shared.clone());
+        }
+        let cancel = Cancel { shared: shared.clone(), summarize, deliver: deliver.clone() }.start();
+        Ok(Self { capture: Capture(shared.clone()).start(), deliver, cancel, shared })
+    }
+
+    pub fn config(&self) -> Rc<Config> {
+        self.shared.config()
+    }
+
+    /// New settings, for work that starts from now on. `concurrency` stays as it was at the start.
+    pub async fn configure(&self, config: Config) -> Result<()> {
+        config.settings.check()?;
+        self.shared.config.send_replace(Rc::new(config.clone()));
+        self.shared.journal.write(move |tx| Ok(config.remember(tx.db()?)?)).await
+    }
+
+    /// Reads the projections as they stand after the newest commit.
+    pub async fn read<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.shared.journal.read(work).await
+    }
+
+    /// Reads after every commit, until `probe` finds what it looks for. While nothing happens it costs nothing.
+    pub async fn until<T: Send + 'static>(
+        &self,
+        probe: impl FnOnce(&Connection) -> Result<Option<T>> + Clone + Send + 'static,
+    ) -> Result<T> {
+        self.shared.journal.until(probe).await
+    }
+
+    /// Queues one job for each target, and gives their ids once they are on disk.
+    pub async fn send(&self, submission: Submission) -> Result<Vec<(String, Party)>> {
+        self.capture.send(submission).await?
+    }
+
+    pub async fn targets(&self, sender: &Address) -> Result<Vec<TargetInfo>> {
+        capture::list(&self.shared, sender).await
+    }
+
+    /// Notes that an MCP client exists, so that it can be sent to.
+    pub async fn meet(&self, name: String) -> Result<()> {
+        capture::meet(&self.shared, name).await
+    }
+
+    /// Takes an action, and gives the job as it stands afterwards.
+    pub async fn act(&self, act: Act) -> Result<Status> {
+        if act.action == Action::Cancel {
+            let viewer = act.viewer.clone();
+            let job = self.read(move |db| choose(db, &act.viewer, act.action, act.job.as_deref())).await?;
+            return self.cancel.send(CancelJob(viewer, job.id)).await?;
+        }
+        let configured = self.config().settings.route();
+        let work = move |tx: &mut Tx| {
+            let job = choose(tx.db()?, &act.viewer, act.action, act.job.as_deref())?;
+            let command = match act.action {
+                Action::Retry => Command::Retry(
+                    act.route.unwrap_or_else(|| retry_route(&job, configured, act.sender_route)),
+                ),
+                action => action.command(&job),
+            };
+            apply(tx, &act.viewer, &job.id, act.action.verb(), command)
+        };
+        self.shared.journal.write(work).await
+    }
+
+    /// Replaces the body of a job in review with the sender's own text.
+    pub async fn edit(&self, viewer: Viewer, job: String, text: String) -> Result<Status> {
+        let max_chars = self.config().settings.max_summary_chars;
+        let chars = text.chars().count();
+        if text.trim().is_empty() {
+            return refuse("the capsule would be empty; discard it instead");
+        }
+        if chars > max_chars {
+            return refuse(format!(
+                "the text has {chars} characters; shorten it to {max_chars} (maxSummaryChars)"
+            ));
+        }
+        let body = compose::verbatim(&text, usize::MAX);
+        let work = move |tx: &mut Tx| {
+            let db = tx.db()?;
+            let job = choose(db, &viewer, Action::Approve, Some(&job))?;
+            let needed = capsule::overhead(db, &job)? + body.text.encode_utf16().count();
+            if let Some(excess) =
+                job.handoff.target_limit.map(|limit| needed.saturating_sub(limit)).filter(|it| *it > 0)
+            {
+                return refuse(format!("the text is {excess} characters too long for the Room"));
+            }
+            let command = Command::Edit { body: tx.text(&body.text)?, redacted: body.redacted };
+            apply(tx, &viewer, &job.id, "edit", command)
+        };
+        self.shared.journal.write(work).await
+    }
+
+    /// Takes capsules out of the reader's inbox.
+    pub async fn claim(&self, request: ClaimRequest) -> Result<Vec<Capsule>> {
+        self.deliver.send(request).await?
+    }
+
+    /// Ends the claim of a reader that is not a Session: with its receipt, or because it went away.
+    pub async fn close_claim(&self, reader: Address, claim: String, received: bool) -> Result<()> {
+        if matches!(reader, Address::Session(_)) {
+            return refuse("only a Session's log can end its claim");
+        }
+        deliver::close(&self.shared, reader, claim, received).await
+    }
+
+    /// A Session's log may now say more about the capsules that went to it.
+    pub fn settle(&self, session: String) {
+        self.deliver.do_send(Settle(session));
+    }
+
+    /// The user stopped the Session or removed its placeholder, so its capsules become quiet.
+    pub async fn drop_wakes(&self, session: String) -> Result<()> {
+        deliver::drop_wakes(&self.shared, session).await
+    }
+}
+
+/// What the last engine left undone, as if it had just been committed.
+fn unfinished(db: &Connection) -> Result<Changes> {
+    let mut inboxes = Vec::new();
+    for target in inbox::targets(db)? {
+        let flags = inbox::flags(db, &target)?;
+        if let Address::Session(session) = target {
+            inboxes.push(InboxChange { session, flags, concerns_wake: flags.wants_wake });
+        }
+    }
+    Ok(Changes { entered: jobs::unsettled(db)?, inboxes })
+}
+
+/// The job that was named or, with no name, the latest that the action fits.
+fn choose(db: &Connection, viewer: &Viewer, action: Action, typed: Option<&str>) -> Result<Job> {
+    let verb = action.verb();
+    let Some(typed) = typed else {
+        let latest = jobs::newest(db, viewer, 1, |job| action.fits(viewer, job))?.pop();
+        return latest.map_or_else(|| refuse(format!("there is no job to {verb}")), Ok);
+    };
+    let job = jobs::resolve(db, viewer, typed)?.map_err(Error::Refused)?;
+    match (action.belongs_to(viewer, &job), viewer.sent(&job)) {
+        (true, _) => Ok(job),
+        (false, true) => refuse(format!("only its receiver can {verb} {}; the sender uses `cancel`", job.id)),
+        (false, false) => {
+            refuse(format!("only its sender can {verb} {}; the receiver uses `dismiss`", job.id))
+        }
+    }
+}
+
+fn apply(tx: &mut Tx, viewer: &Viewer, id: &str, verb: &str, command: Command) -> Result<Status> {
+    let job =
+        tx.attempt(id, command)?.map_err(|why| Error::Refused(format!("cannot {verb} {id}: {why}")))?.clone();
+    Ok(Status::of(tx.db()?, viewer, &job)?)
+}
+
+/// A retry follows settings that were fixed meanwhile. It never brings in a model where the sender chose none.
+fn retry_route(job: &Job, configured: Option<Route>, senders: Option<Route>) -> Route {
+    let follows_settings = job.route.calls_a_model() && !matches!(job.handoff.source, Address::File(_));
+    configured.or(senders).filter(|_| follows_settings).unwrap_or_else(|| job.route.clone())
+}

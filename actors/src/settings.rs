@@ -1,0 +1,117 @@
+//! Row `sideband` of `cordis.patch.yml`.
+
+use garde::Validate;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use sideband_events::Route;
+use ts_rs::TS;
+
+use crate::{Error, Result};
+
+/// The settings of row `sideband`. The `$data` bound in the schema is Ajv's extension.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, TS, Validate)]
+#[serde(rename_all = "camelCase", default, deny_unknown_fields)]
+#[garde(allow_unvalidated)]
+#[schemars(extend("allOf" = [
+    { "if": { "required": ["provider"], "properties": { "provider": { "type": "string", "minLength": 1 } } },
+      "then": { "required": ["model"], "properties": { "model": { "type": "string", "minLength": 1 } } } },
+    { "if": { "required": ["endpoint"], "properties": { "endpoint": { "type": "string" } } },
+      "then": { "required": ["model"], "properties": { "model": { "type": "string", "minLength": 1 } } },
+      "else": { "if": { "required": ["model"], "properties": { "model": { "type": "string", "minLength": 1 } } },
+                "then": { "required": ["provider"],
+                          "properties": { "provider": { "type": "string", "minLength": 1 } } } } },
+]))]
+pub struct Settings {
+    /// With `model`, the summarizer's route. Empty uses the source Session's.
+    pub provider: String,
+    pub model: String,
+    #[garde(range(min = 1, max = 5_000))]
+    #[schemars(extend("allOf" = [{ "maximum": { "$data": "1/maxLastMessages" } }]))]
+    pub default_last_messages: u32,
+    #[garde(range(min = 1, max = 5_000))]
+    pub max_last_messages: u32,
+    /// Transcript per model call.
+    #[garde(range(min = 1_000, max = 1_000_000))]
+    pub max_input_chars: usize,
+    #[garde(range(min = 64, max = 100_000))]
+    pub max_focus_chars: usize,
+    #[garde(range(min = 64, max = 32_768))]
+    pub max_output_tokens: u32,
+    #[garde(range(min = 256, max = 1_000_000))]
+    pub max_summary_chars: usize,
+    /// Per model call.
+    #[garde(range(min = 1_000, max = 1_800_000))]
+    pub summarization_timeout_ms: u64,
+    /// Model calls at once.
+    #[garde(range(min = 1, max = 64))]
+    pub concurrency: usize,
+    /// Jobs listed per Session.
+    #[garde(range(min = 10, max = 10_000))]
+    pub max_retained_jobs: usize,
+    pub allow_room_targets: bool,
+    #[garde(range(min = 1_000, max = 10_000_000))]
+    pub max_capture_chars: usize,
+    #[garde(range(min = 1, max = 1_000_000))]
+    pub max_pending_jobs: usize,
+    /// An OpenAI-compatible URL at which `model` summarizes, in place of DSH.
+    #[schemars(pattern(r"^https?://[^/@\s]+(/\S*)?$"))]
+    pub endpoint: Option<String>,
+    /// The environment variable that holds the endpoint's key.
+    #[schemars(pattern(r"^[A-Za-z_][A-Za-z0-9_]*$"))]
+    pub api_key_env: Option<String>,
+    /// Days after which the text of finished jobs is erased.
+    #[garde(range(min = 0, max = 36_500))]
+    pub retain_text_days: Option<u32>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            provider: String::new(),
+            model: String::new(),
+            default_last_messages: 12,
+            max_last_messages: 500,
+            max_input_chars: 80_000,
+            max_focus_chars: 4_000,
+            max_output_tokens: 1_200,
+            max_summary_chars: 24_000,
+            summarization_timeout_ms: 120_000,
+            concurrency: 16,
+            max_retained_jobs: 200,
+            allow_room_targets: true,
+            max_capture_chars: 2_000_000,
+            max_pending_jobs: 10_000,
+            endpoint: None,
+            api_key_env: None,
+            retain_text_days: None,
+        }
+    }
+}
+
+impl Settings {
+    /// Refuses values that are out of range or that contradict each other.
+    pub fn check(&self) -> Result<()> {
+        let problem = if let Err(report) = self.validate() {
+            report.to_string()
+        } else if self.endpoint.is_some() && self.model.is_empty() {
+            "endpoint needs a model".into()
+        } else if self.endpoint.is_none() && self.provider.is_empty() != self.model.is_empty() {
+            "set both provider and model, or neither".into()
+        } else if self.default_last_messages > self.max_last_messages {
+            "defaultLastMessages is more than maxLastMessages".into()
+        } else {
+            return Ok(());
+        };
+        Err(Error::Refused(format!("invalid settings: {}", problem.trim_end())))
+    }
+
+    /// The route that the settings choose, if they choose one.
+    pub fn route(&self) -> Option<Route> {
+        let model = self.model.clone();
+        match &self.endpoint {
+            Some(url) => Some(Route::Endpoint { url: url.clone(), model, key_env: self.api_key_env.clone() }),
+            None if model.is_empty() => None,
+            None => Some(Route::Host { provider: self.provider.clone(), model }),
+        }
+    }
+}

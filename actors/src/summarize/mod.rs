@@ -1,0 +1,242 @@
+//! Summarize: turns a queued job's snapshot into a capsule's body.
+
+mod calls;
+mod faults;
+mod parts;
+
+use std::{cell::Cell, collections::BTreeMap, rc::Rc, sync::Arc};
+
+use actix::{Actor, Addr, AsyncContext, Context, Handler, Message};
+use sideband_events::{Command, Failure, Fault, Job, Route, State, Summary, snapshot, texts};
+use sideband_projections::{capsule, jobs};
+use sideband_text::{compose, extract};
+use tokio::{sync::Semaphore, task::AbortHandle};
+
+use self::{calls::Calls, faults::Trouble};
+use crate::{
+    Config, Error, Result,
+    error::refuse,
+    journal::{Committed, Tx},
+    ports::Model,
+    shared::{Shared, compute, spawn_for},
+};
+
+/// Jobs with their snapshot in memory, for each model call at once. Jobs that share a call need the slack.
+const JOBS_PER_CALL: usize = 4;
+/// The same for jobs that call no model. They have places of their own, so a paused model never holds them up.
+const LOCAL_JOBS: usize = 16;
+/// The shortest body that is worth sending.
+const MIN_BODY: usize = 200;
+
+pub(crate) struct Summarize {
+    shared: Rc<Shared>,
+    calls: Rc<Calls>,
+    model_places: Rc<Semaphore>,
+    local_places: Rc<Semaphore>,
+    /// By job id, with the event that started the work.
+    running: BTreeMap<String, (u64, AbortHandle)>,
+}
+
+/// Stops a job's work. A model call goes on only if another job shares it.
+#[derive(Message)]
+#[rtype("()")]
+pub(crate) struct Abort(pub String);
+
+#[derive(Message)]
+#[rtype("()")]
+struct Finished(String, u64);
+
+impl Summarize {
+    pub fn start(shared: Rc<Shared>, model: Rc<dyn Model>) -> Addr<Self> {
+        let concurrency = shared.config().settings.concurrency;
+        Actor::start(Self {
+            calls: Rc::new(Calls::new(shared.journal.clone(), model, concurrency)),
+            shared,
+            model_places: Rc::new(Semaphore::new(concurrency * JOBS_PER_CALL)),
+            local_places: Rc::new(Semaphore::new(LOCAL_JOBS)),
+            running: BTreeMap::new(),
+        })
+    }
+}
+
+impl Actor for Summarize {
+    type Context = Context<Self>;
+}
+
+impl Handler<Committed> for Summarize {
+    type Result = ();
+
+    fn handle(&mut self, Committed(changes): Committed, ctx: &mut Context<Self>) {
+        for job in
+            changes.entered.iter().filter(|job| matches!(job.state, State::Queued | State::Summarizing))
+        {
+            if self.shared.host.is_none() && matches!(job.route, Route::Host { .. }) {
+                continue;
+            }
+            let places =
+                if job.route.calls_a_model() { &self.model_places } else { &self.local_places }.clone();
+            let (shared, calls, actor) = (self.shared.clone(), self.calls.clone(), ctx.address());
+            let (id, seq) = (job.id.clone(), job.last_seq);
+            let work = spawn_for(&job.id, async move {
+                let _place = places.acquire().await;
+                // Boxed here, so that a job in the queue costs little more than its id.
+                let outcome = Box::pin(summarize(&shared, calls, &id)).await;
+                actor.do_send(Finished(id, seq));
+                outcome
+            });
+            self.running.insert(job.id.clone(), (seq, work));
+        }
+    }
+}
+
+impl Handler<Abort> for Summarize {
+    type Result = ();
+
+    fn handle(&mut self, Abort(id): Abort, _: &mut Context<Self>) {
+        if let Some((_, work)) = self.running.remove(&id) {
+            work.abort();
+        }
+    }
+}
+
+impl Handler<Finished> for Summarize {
+    type Result = ();
+
+    fn handle(&mut self, Finished(id, seq): Finished, _: &mut Context<Self>) {
+        if self.running.get(&id).is_some_and(|(started, _)| *started == seq) {
+            self.running.remove(&id);
+        }
+    }
+}
+
+/// One attempt at one job's summary.
+struct Run {
+    job: Job,
+    focus: Option<String>,
+    config: Rc<Config>,
+    /// The number of parts, until the start is recorded: a job is `queued` until it gets to a model.
+    unannounced: Cell<Option<u32>>,
+}
+
+impl Run {
+    /// A write that records the start, if nothing has yet. A job that has ended meanwhile ignores it.
+    fn start(&self) -> impl FnOnce(&mut Tx) -> Result<()> + Clone + Send + use<> {
+        let (id, parts) = (self.job.id.clone(), self.unannounced.take());
+        move |tx| parts.map_or(Ok(()), |parts| tx.attempt(&id, Command::StartSummary { parts }).map(drop))
+    }
+}
+
+/// What a summary is made from.
+struct Material {
+    job: Job,
+    focus: Option<String>,
+    messages: Arc<[snapshot::Message]>,
+    /// UTF-16 units that the target leaves for the body.
+    room: Option<usize>,
+}
+
+fn borrowed(messages: &[snapshot::Message]) -> Vec<sideband_text::Message<'_>> {
+    let role = |role| match role {
+        snapshot::Role::User => sideband_text::Role::User,
+        snapshot::Role::Assistant => sideband_text::Role::Assistant,
+    };
+    messages.iter().map(|it| sideband_text::Message { role: role(it.role), text: &it.text }).collect()
+}
+
+async fn summarize(shared: &Shared, calls: Rc<Calls>, id: &str) -> Result<()> {
+    let Err(trouble) = write(shared, calls, id).await else { return Ok(()) };
+    let (fault, detail) = match trouble {
+        Trouble::Fault { fault, detail } => (fault, detail),
+        Trouble::Engine(error @ Error::Store(_)) => (Fault::Store, Some(error.to_string())),
+        Trouble::Engine(error) => return Err(error),
+    };
+    tracing::warn!(?fault, "the summary failed");
+    let id = id.to_owned();
+    let fail = move |tx: &mut Tx| {
+        let detail = tx.optional_text(detail.as_deref())?;
+        tx.execute(&id, Command::FailSummary(Failure { fault, detail })).map(drop)
+    };
+    shared.journal.insist(fail).await
+}
+
+async fn load(shared: &Shared, id: &str) -> Result<Material> {
+    let id = id.to_owned();
+    let read = move |db: &_| {
+        let job = jobs::get(db, &id)?.filter(|job| matches!(job.state, State::Queued | State::Summarizing));
+        let Some(job) = job else { return refuse("it needs no summary") };
+        let room = job
+            .handoff
+            .target_limit
+            .map(|limit| capsule::overhead(db, &job).map(|used| limit.saturating_sub(used)));
+        Ok(Material {
+            focus: job.handoff.focus.map(|focus| texts::require(db, focus)).transpose()?,
+            messages: snapshot::load(db, job.handoff.snapshot)?.into(),
+            room: room.transpose()?,
+            job,
+        })
+    };
+    shared.journal.read(read).await
+}
+
+async fn write(shared: &Shared, calls: Rc<Calls>, id: &str) -> Result<(), Trouble> {
+    let Material { job, focus, messages, room } = load(shared, id).await?;
+    if room.is_some_and(|room| room < MIN_BODY) {
+        let detail = "the header alone fills the Room's size limit; use a shorter focus".into();
+        return Err(Trouble::Fault { fault: Fault::Target, detail: Some(detail) });
+    }
+    let run =
+        Rc::new(Run { job, focus: focus.clone(), config: shared.config(), unannounced: Cell::new(Some(1)) });
+    let route = run.job.route.clone();
+    let answers = if route.calls_a_model() {
+        Some(parts::answers(&calls, &run, &borrowed(&messages)).await?)
+    } else {
+        None
+    };
+    let (parts, redacted) = answers.as_ref().map_or((1, 0), |it| (it.parts.len().max(1) as u32, it.redacted));
+
+    let max_chars = run.config.settings.max_summary_chars;
+    let body = compute(run.job.handoff.coverage.chars, move || {
+        let (source, focus) = (borrowed(&messages), focus.as_deref());
+        fit(max_chars, room, |max_chars| match &answers {
+            Some(answers) => {
+                let parts: Vec<&str> = answers.parts.iter().map(String::as_str).collect();
+                compose::body(&answers.whole, &parts, &source, focus, max_chars)
+            }
+            None => match source[..] {
+                [notes] if route == Route::Verbatim => compose::verbatim(notes.text, max_chars),
+                _ => compose::Body {
+                    text: extract::summarize(&source, focus, max_chars),
+                    redacted: 0,
+                    unverified: 0,
+                },
+            },
+        })
+    })
+    .await?;
+
+    let (id, start) = (id.to_owned(), run.start());
+    let record = move |tx: &mut Tx| {
+        start(tx)?;
+        let summary = Summary {
+            body: tx.text(&body.text)?,
+            parts,
+            redacted: redacted + body.redacted,
+            unverified: body.unverified,
+        };
+        tx.execute(&id, Command::WriteSummary(summary)).map(drop)
+    };
+    Ok(shared.journal.insist(record).await?)
+}
+
+/// A body of at most `max_chars` characters that also fits `room`, which counts an emoji twice.
+fn fit(max_chars: usize, room: Option<usize>, compose: impl Fn(usize) -> compose::Body) -> compose::Body {
+    let Some(room) = room else { return compose(max_chars) };
+    let mut limit = max_chars.min(room);
+    loop {
+        let body = compose(limit);
+        match body.text.encode_utf16().count().saturating_sub(room) {
+            excess if excess == 0 || limit <= room / 2 => return body,
+            excess => limit = limit.saturating_sub(excess.max(limit / 16)).max(room / 2),
+        }
+    }
+}
