@@ -1,1 +1,16 @@
+//! The edge towards DSH and the engine's other clients: the wire, the slash command, and the ports over them.
 
+pub mod client;
+mod endpoint;
+pub mod grammar;
+mod host;
+pub mod methods;
+pub mod rpc;
+pub mod server;
+mod slash;
+mod socket;
+mod transcript;
+pub mod wire;
+
+pub use slash::acted;
+pub use transcript::Transcript;

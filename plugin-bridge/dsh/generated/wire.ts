@@ -1,0 +1,597 @@
+// Generated from the Rust types: run `UPDATE=1 cargo test -p sideband-bridge --test generated`.
+
+export interface EngineMethods {
+  initialize: { params: Initialize; result: null };
+  configure: { params: Configure; result: null };
+  command: { params: SlashCommand; result: Reply };
+  submit: { params: Submit; result: Array<Queued> };
+  targets: { params: ListTargets; result: Array<TargetInfo> };
+  jobs: { params: ListJobs; result: Array<Status> };
+  show: { params: ShowJob; result: Shown };
+  awaitJob: { params: AwaitJob; result: Status };
+  act: { params: TakeAction; result: Status };
+  meet: { params: Meet; result: null };
+  claim: { params: ClaimRequest; result: Array<Capsule> };
+  acknowledge: { params: Acknowledge; result: null };
+  settle: { params: Settle; result: null };
+  wakeDropped: { params: WakeDropped; result: null };
+}
+
+export interface HostMethods {
+  sessions: { params: ListSessions; result: Array<SessionInfo> };
+  createSession: { params: NewSession; result: null };
+  setMail: { params: Mail; result: null };
+  setWake: { params: Wake; result: null };
+  trace: { params: TraceQuery; result: Array<Trace> };
+  rooms: { params: ListRooms; result: Array<RoomInfo> | null };
+  sendToMember: { params: MemberMessage; result: null };
+  workspaces: { params: ListWorkspaces; result: Array<string> };
+  permission: { params: GetPermission; result: Permission | null };
+  defaultRoute: { params: GetDefaultRoute; result: ModelName | null };
+  readConversation: { params: ReadConversation; result: Page };
+  countConversation: { params: CountConversation; result: number };
+  complete: { params: Complete; result: Completion };
+}
+
+/**
+ * Ends the claim of a reader that is not a Session.
+ */
+export type Acknowledge = { reader: Address, claim: string, 
+/**
+ * False puts the capsules back: the reader could not pass them on.
+ */
+received: boolean, };
+
+/**
+ * What a viewer can do to a job.
+ */
+export type Action = "cancel" | "retry" | "approve" | "dismiss" | "wake";
+
+/**
+ * One end of a handoff, written as `kind:name`.
+ */
+export type Address = string;
+
+/**
+ * Waits until the engine has taken a job as far as it can by itself.
+ */
+export type AwaitJob = { viewer: Viewer, job: string, };
+
+export type Capsule = { job: string, text: string, 
+/**
+ * One line for people: the source, then how the content starts.
+ */
+summary: string, };
+
+/**
+ * A conversation that the caller has frozen, and serves until its request is answered.
+ */
+export type CaptureRef = { id: string, 
+/**
+ * The source's log position at the command.
+ */
+boundary: number, };
+
+/**
+ * One attempt of a reader to take capsules in.
+ */
+export type Claim = { 
+/**
+ * Chosen by the reader, new for every attempt.
+ */
+id: string, 
+/**
+ * The Session's turn; 0 for other readers.
+ */
+turn: number, 
+/**
+ * The Session's log position, from which the message is looked for; 0 for other readers.
+ */
+position: number, };
+
+export type ClaimRequest = { reader: Address, claim: Claim, 
+/**
+ * Take only this job.
+ */
+job?: string, };
+
+export type Complete = { model: ModelName, request: ModelRequest, };
+
+/**
+ * How a model call ended, in the provider's terms.
+ */
+export type Completion = { 
+/**
+ * Visible text, without reasoning.
+ */
+text: string, 
+/**
+ * The model produced reasoning.
+ */
+reasoned: boolean, 
+/**
+ * It stopped at the token limit.
+ */
+truncated: boolean, usage: Usage, error: ModelError | null, };
+
+/**
+ * New settings, without a restart.
+ */
+export type Configure = { settings: Settings, relay: RelaySettings | null, };
+
+export type CountConversation = { capture: string, span: Span, };
+
+/**
+ * Whether a capsule waits for the target's next turn or starts one.
+ */
+export type Delivery = "quiet" | "wakeup";
+
+/**
+ * The kinds of failure.
+ */
+export type Fault = "rateLimit" | "server" | "transport" | "timeout" | "empty" | "cutOff" | "reasoningOnly" | "overflow" | "auth" | "quota" | "rejected" | "target" | "members" | "stopped" | "store";
+
+export type GetDefaultRoute = Record<symbol, never>;
+
+export type GetPermission = { session: string, };
+
+/**
+ * The plugin's first request. It is answered once the store is open and every inbox has been announced.
+ */
+export type Initialize = { settings: Settings, 
+/**
+ * Absent without row `relay`.
+ */
+relay: RelaySettings | null, installation: Installation, 
+/**
+ * The value of the variable that `apiKeyEnv` names.
+ */
+apiKey: string | null, };
+
+/**
+ * What the running plugin knows, and records in the store for the command line.
+ *
+ * A command line that never saw DSH knows only the home and its own path.
+ */
+export type Installation = { 
+/**
+ * DSH's home folder.
+ */
+dshHome: string, 
+/**
+ * The `sideband` executable.
+ */
+binary: string, 
+/**
+ * The Node executable that runs DSH: `process.execPath`.
+ */
+node?: string, 
+/**
+ * Its version: `process.version`.
+ */
+nodeVersion?: string, 
+/**
+ * DSH's entry script: `process.argv[1]`.
+ */
+dshEntry?: string, 
+/**
+ * The version of the running DSH.
+ */
+dshVersion?: string, 
+/**
+ * The folder of the plugin's package, which holds `package.json` and `lib/`.
+ */
+packageDir?: string, 
+/**
+ * The store, if it is not `$DSH_HOME/sideband`.
+ */
+store?: string, 
+/**
+ * The value of `DSH_MCP_WORKSPACE_ROOTS`: folders, separated as in `PATH`.
+ */
+envWorkspaceRoots?: string, 
+/**
+ * The value of `DSH_MCP_CREDENTIALS_PATH`.
+ */
+envCredentialsPath?: string, 
+/**
+ * The value of `DSH_MCP_DATA_DIR`.
+ */
+envDataDir?: string, };
+
+/**
+ * How a host starts the server: through the running DSH, through `npx`, or directly.
+ */
+export type Launcher = "dsh" | "npx" | "direct";
+
+/**
+ * The viewer's newest jobs, up to `maxRetainedJobs`.
+ */
+export type ListJobs = { viewer: Viewer, };
+
+export type ListRooms = { leader: string, };
+
+export type ListSessions = { 
+/**
+ * Absent: all of them.
+ */
+ids: Array<string> | null, };
+
+export type ListTargets = { sender: Address, };
+
+export type ListWorkspaces = Record<symbol, never>;
+
+export type Mail = { session: string, waiting: boolean, };
+
+/**
+ * A program that starts MCP servers.
+ */
+export type McpHost = "codex" | "cursor" | "claude-code";
+
+/**
+ * An MCP client gives its name, which makes `agent:<name>` a target.
+ */
+export type Meet = { name: string, };
+
+export type MemberInfo = { id: string, name: string, session: string | null, };
+
+export type MemberMessage = { leader: string, room: string, member: string, text: string, };
+
+export type MemberStatus = { id: string, name: string, outcome: string, };
+
+export type ModelError = { 
+/**
+ * DSH's failure code, or the endpoint's own.
+ */
+code: string, status: number | null, message: string, retryAfterMs: number | null, };
+
+export type ModelName = { provider: string, model: string, };
+
+export type ModelRequest = { system: string, user: string, maxTokens: number, };
+
+export type NewSession = { id: string, title: string, 
+/**
+ * The Session whose workspace and agent preset it takes.
+ */
+like: string, };
+
+/**
+ * What to send, and where.
+ */
+export type Order = { targets: Array<Target>, 
+/**
+ * Absent: the last `defaultLastMessages`.
+ */
+scope: Scope | null, focus: string | null, 
+/**
+ * Absent: quiet, except to a Room.
+ */
+delivery: Delivery | null, preview: boolean, 
+/**
+ * Absent: the configured route, else the sender's.
+ */
+route: Route | null, };
+
+export type Page = { messages: Array<VisibleMessage>, 
+/**
+ * The span has no more.
+ */
+done: boolean, };
+
+/**
+ * One end of a handoff, with its title at the time.
+ */
+export type Party = { address: Address, title: string | null, };
+
+/**
+ * DSH's permission presets, from least to most access.
+ */
+export type Permission = "read-only" | "workspace-write" | "danger-full-access";
+
+export type Queued = { id: string, target: Party, };
+
+/**
+ * Goes to the client that submitted the capture, which need not be the plugin.
+ */
+export type ReadConversation = { capture: string, span: Span, };
+
+/**
+ * Row `relay` of `cordis.patch.yml`.
+ */
+export type RelaySettings = { 
+/**
+ * The name of our entry in a host's list of MCP servers.
+ */
+mcpServerName: string, 
+/**
+ * The absolute path of the file that `/relay-setup` writes. Unset, it only prints.
+ */
+mcpConfigPath?: string, 
+/**
+ * Absolute folders that MCP clients may work in. Empty reads `DSH_MCP_WORKSPACE_ROOTS`.
+ */
+allowedWorkspaceRoots: Array<string>, 
+/**
+ * DSH's credentials file. Unset: `DSH_MCP_CREDENTIALS_PATH`, else `$DSH_HOME/.credentials.yaml`.
+ */
+credentialsPath?: string, 
+/**
+ * Reported and passed on. Unset: `DSH_MCP_DATA_DIR`, else `$DSH_HOME/codex-services`.
+ */
+dataDirectory?: string, 
+/**
+ * The package that the `npx` launcher runs. Setting it selects that launcher.
+ */
+dshPackage?: string, 
+/**
+ * The host that `/relay-setup` writes for.
+ */
+host: McpHost, 
+/**
+ * The highest permission preset that an MCP client may ask for.
+ */
+maxPermission: Permission, 
+/**
+ * How hosts start the server. Unset: `npx` if `dshPackage` is set, else `dsh`.
+ */
+launcher?: Launcher, };
+
+/**
+ * A slash command's result, as DSH takes it.
+ */
+export type Reply = { "kind": "success", "text": string } | { "kind": "error", "text": string };
+
+/**
+ * Who wrote a message.
+ */
+export type Role = "user" | "assistant";
+
+export type RoomInfo = { id: string, name: string, 
+/**
+ * The Room's limit on one message, in UTF-16 units.
+ */
+maxChars: number, 
+/**
+ * Without the leader and without removed members.
+ */
+members: Array<MemberInfo>, };
+
+/**
+ * What writes the summary.
+ */
+export type Route = { "kind": "host", provider: string, model: string, } | { "kind": "endpoint", url: string, model: string, keyEnv: string | null, } | { "kind": "builtIn" } | { "kind": "verbatim" };
+
+/**
+ * Which visible messages were asked for.
+ */
+export type Scope = { "last": number } | "all" | "new";
+
+/**
+ * Whose conversation it is.
+ */
+export type Sender = { address: Address, title: string | null, 
+/**
+ * The model that the conversation uses.
+ */
+route: Route | null, };
+
+export type SessionInfo = { id: string, title: string | null, 
+/**
+ * The workspace's folder.
+ */
+cwd: string | null, running: boolean, loaded: boolean, archived: boolean, subagent: boolean, 
+/**
+ * It has had no turn, so DSH's sidebar hides it.
+ */
+blank: boolean, 
+/**
+ * Milliseconds since 1970, of the last activity that is known without reading its log.
+ */
+updatedAt: number, };
+
+/**
+ * The settings of row `sideband`. The `$data` bound in the schema is Ajv's extension.
+ */
+export type Settings = { 
+/**
+ * With `model`, the summarizer's route. Empty uses the source Session's.
+ */
+provider: string, model: string, defaultLastMessages: number, maxLastMessages: number, 
+/**
+ * Transcript per model call.
+ */
+maxInputChars: number, maxFocusChars: number, maxOutputTokens: number, maxSummaryChars: number, 
+/**
+ * Per model call.
+ */
+summarizationTimeoutMs: number, 
+/**
+ * Model calls at once.
+ */
+concurrency: number, 
+/**
+ * Jobs listed per Session.
+ */
+maxRetainedJobs: number, allowRoomTargets: boolean, maxCaptureChars: number, maxPendingJobs: number, 
+/**
+ * An OpenAI-compatible URL at which `model` summarizes, in place of DSH.
+ */
+endpoint: string | null, 
+/**
+ * The environment variable that holds the endpoint's key.
+ */
+apiKeyEnv: string | null, 
+/**
+ * Days after which the text of finished jobs is erased.
+ */
+retainTextDays: number | null, };
+
+/**
+ * A `trace` of this Session may have a new answer.
+ */
+export type Settle = { session: string, };
+
+export type ShowJob = { viewer: Viewer, 
+/**
+ * An id or a prefix.
+ */
+job: string, };
+
+/**
+ * A job with its capsule.
+ */
+export type Shown = { 
+/**
+ * Header and body, as the target gets them; absent before there is a summary, and after erasure.
+ */
+capsule: string | null, body: string | null, id: string, state: State, source: Party, target: Party, scope: Scope, focus: string | null, delivery: Delivery, createdAt: string, updatedAt: string, fault: Fault | null, 
+/**
+ * Why the job stands where it does, and the fix.
+ */
+reason: string | null, summarizer: string, messages: number, parts: number, partsDone: number, spend: Spend, 
+/**
+ * The start of the capsule's content; absent until there is a capsule.
+ */
+firstLine: string | null, members: Array<MemberStatus>, edited: boolean, erased: boolean, actions: Array<Action>, };
+
+/**
+ * `/sideband`, as typed.
+ */
+export type SlashCommand = { 
+/**
+ * New for each command. Sending the same one again queues nothing twice.
+ */
+request: string, session: SourceSession, capture: CaptureRef, line: string, };
+
+/**
+ * How a job shows in a Session's log.
+ */
+export type Sought = { "kind": "claimed", claim: string, turn: number, position: number, } | { "kind": "relayed" };
+
+export type SourceSession = { id: string, title: string | null, route: ModelName | null, };
+
+/**
+ * Visible messages, counted from the newest.
+ */
+export type Span = { 
+/**
+ * Messages to pass over.
+ */
+skip: number, 
+/**
+ * The most messages after those.
+ */
+limit: number | null, 
+/**
+ * The span ends before the message with this key.
+ */
+until: string | null, 
+/**
+ * Of a longer message, only this much of its end is wanted.
+ */
+maxChars: number, };
+
+/**
+ * What a job cost.
+ */
+export type Spend = { calls: number, 
+/**
+ * Calls that another job, or an earlier run of this one, paid for.
+ */
+reused: number, inputTokens: number, outputTokens: number, };
+
+/**
+ * The states that users see.
+ */
+export type State = "queued" | "summarizing" | "review" | "delivering" | "delivered" | "received" | "failed" | "cancelled" | "dismissed";
+
+export type Status = { id: string, state: State, source: Party, target: Party, scope: Scope, focus: string | null, delivery: Delivery, createdAt: string, updatedAt: string, fault: Fault | null, 
+/**
+ * Why the job stands where it does, and the fix.
+ */
+reason: string | null, summarizer: string, messages: number, parts: number, partsDone: number, spend: Spend, 
+/**
+ * The start of the capsule's content; absent until there is a capsule.
+ */
+firstLine: string | null, members: Array<MemberStatus>, edited: boolean, erased: boolean, actions: Array<Action>, };
+
+/**
+ * Queues one job for each of the order's targets.
+ */
+export type Submit = { 
+/**
+ * New for each order. Sending the same one again queues nothing twice.
+ */
+request: string, sender: Sender, order: Order, capture: CaptureRef, 
+/**
+ * The key for the order's own endpoint.
+ */
+apiKey?: string, };
+
+export type TakeAction = { 
+/**
+ * The key for the endpoint that a retry names.
+ */
+apiKey?: string, viewer: Viewer, action: Action, 
+/**
+ * An id or a prefix. Absent: the latest job that the action fits.
+ */
+job: string | null, 
+/**
+ * For a retry: the summarizer to use. Absent: the one that a new job would get, unless this one used none.
+ */
+route?: Route, 
+/**
+ * For a retry: the sender's model now.
+ */
+senderRoute?: Route, };
+
+/**
+ * A target, as named.
+ */
+export type Target = { "kind": "session", "name": string } | { "kind": "named", "name": string } | { "kind": "room", "name": string } | { "kind": "agent", "name": string } | { "kind": "new" } | { "kind": "stdout" };
+
+export type TargetInfo = { state: TargetState, workspace: string | null, sameWorkspace: boolean, address: Address, title: string | null, };
+
+export type TargetState = "running" | "idle" | "notLoaded" | "blank" | "room" | "client";
+
+/**
+ * What a Session's log says about one capsule.
+ */
+export type Trace = "present" | "pending" | "absent";
+
+export type TraceQuery = { session: string, sought: Sought, 
+/**
+ * Job ids.
+ */
+jobs: Array<string>, };
+
+/**
+ * Tokens that a provider reported, cache hits included.
+ */
+export type Usage = { inputTokens: number, outputTokens: number, };
+
+/**
+ * Who is asking. A sender sees its own jobs, and a receiver those that have reached it.
+ */
+export type Viewer = Address | null;
+
+/**
+ * User or model text that is not blank.
+ */
+export type VisibleMessage = { 
+/**
+ * Names the message for good; absent for output that is still being written.
+ */
+key: string | null, role: Role, text: string, 
+/**
+ * Characters left off its start, past the span's `maxChars`.
+ */
+cut: number, };
+
+export type Wake = { session: string, wanted: boolean, };
+
+/**
+ * The user stopped the Session, or removed its placeholder.
+ */
+export type WakeDropped = { session: string, };

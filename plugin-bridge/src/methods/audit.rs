@@ -1,0 +1,3 @@
+//! Erasing text and rebuilding projections.
+
+methods! {}

@@ -1,0 +1,3 @@
+//! Relay setup and runs.
+
+methods! {}

@@ -1,0 +1,3 @@
+//! What the browser half reads and does.
+
+methods! {}
