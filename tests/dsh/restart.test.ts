@@ -49,7 +49,9 @@ for (const [how, interrupt] of Object.entries({
     assert.deepEqual(seen(busy), [[], [armed], [armed]]);
     for (const job of all) await dsh.reaches(job, "received");
     assert.doesNotMatch(model.requests.map(({ text }) => text).join(), /is waiting \(Sideband\)/);
-    assert.doesNotMatch((await dsh.cli("log")).stdout, /abort|fail/i);
+    const { stdout: timeline } = await dsh.cli("log", summarizing);
+    assert.match(timeline, /received/i);
+    assert.doesNotMatch(timeline, /abort|fail/i);
   });
 }
 

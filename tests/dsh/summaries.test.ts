@@ -115,7 +115,7 @@ for (const [fault, reply, fix] of [
   ["auth", { status: 401, error: "Authentication failed" }, /key/i],
   ["quota", { status: 402, error: "Insufficient Balance" }, /balance|quota|credit/i],
 ]) {
-  test(`an ${fault} error fails at once with its fix, and retry resumes from the stored snapshot`, async () => {
+  test(`the fault "${fault}" fails at once with its fix, and retry resumes from the stored snapshot`, async () => {
     const fact = `fact-${fault}`;
     const [source, target] = [await dsh.session(fault, `Remember ${fact}.`), await dsh.session("Target")];
     model.next(about(fact), reply);
