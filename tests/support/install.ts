@@ -6,7 +6,7 @@
  */
 import { execFile } from "node:child_process";
 import { existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { homedir, tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { cargoBinary, pack } from "../../scripts/bundle.ts";
@@ -31,17 +31,22 @@ export function cleanEnvironment(folder: string): Record<string, string> {
   };
 }
 
-/** Runs `dsh plugin --profile web …` for the home in `folder`, with no network. */
+/** Runs `dsh plugin --profile web …` for the home in `folder`. Only another bundle's dependencies need a registry. */
 export async function dshPlugin(folder: string, store: string, ...args: string[]): Promise<void> {
-  const pnpm = {
+  const registry = Object.entries(process.env).filter(([name]) =>
+    /^(npm_config_|NODE_EXTRA_CA_CERTS)/i.test(name),
+  );
+  const env = {
+    npm_config_userconfig: join(homedir(), ".npmrc"),
+    ...Object.fromEntries(registry),
+    ...cleanEnvironment(folder),
     npm_config_store_dir: store,
-    npm_config_offline: "true",
     npm_config_update_notifier: "false",
   };
-  const options = { cwd: folder, env: { ...cleanEnvironment(folder), ...pnpm } };
-  await promisify(execFile)(process.execPath, [DSH, "plugin", "--profile", "web", ...args], options).catch(
-    (error) => Promise.reject(new Error(`${error.message}\n${error.stdout}`)),
-  );
+  await promisify(execFile)(process.execPath, [DSH, "plugin", "--profile", "web", ...args], {
+    cwd: folder,
+    env,
+  }).catch((error) => Promise.reject(new Error(`${error.message}\n${error.stdout}`)));
 }
 
 async function install(): Promise<{ home: string; store: string }> {

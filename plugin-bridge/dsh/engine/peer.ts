@@ -1,5 +1,6 @@
 /** JSON-RPC 2.0 over a pair of streams: one line per message, requests in both directions. */
 import type { Readable, Writable } from "node:stream";
+import { setImmediate as breathe } from "node:timers/promises";
 import { messageOf } from "../errors.ts";
 import type { EngineMethods, HostMethods } from "../generated/wire.ts";
 
@@ -31,6 +32,7 @@ interface Frame {
 
 const CANCEL = "$/cancel";
 const MAX_FRAME_BYTES: number = 64 * 1024 * 1024;
+const BURST_BYTES = 16_384;
 const NEWLINE = 0x0a;
 const METHOD_NOT_FOUND = -32601;
 const REFUSED = -32000;
@@ -81,6 +83,8 @@ export class Peer {
     let pieces: Buffer[] = [];
     let size = 0;
     for await (let chunk of input as AsyncIterable<Buffer>) {
+      // Starting a model call takes DSH a millisecond or two, so a burst of them must not share one turn.
+      if (chunk.length > BURST_BYTES) await breathe();
       for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE)) {
         this.#receive(Buffer.concat([...pieces, chunk.subarray(0, end)]));
         [pieces, size, chunk] = [[], 0, chunk.subarray(end + 1)];
