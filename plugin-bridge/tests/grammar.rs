@@ -1,0 +1,209 @@
+//! `/sideband`, as people type it.
+
+use proptest::{
+    prelude::*,
+    test_runner::{Config, RngSeed},
+};
+use sideband_actors::{Order, Target};
+use sideband_bridge::grammar::{Command, parse, target};
+use sideband_events::{Delivery, Route, Scope};
+use sideband_projections::status::Action;
+
+#[track_caller]
+fn order(line: &str) -> Order {
+    match parse(line) {
+        Ok(Command::Send(order)) => order,
+        other => panic!("{line}: {other:?}"),
+    }
+}
+
+#[test]
+fn the_focus_arrives_as_typed() {
+    for (typed, focus) in [
+        ("“release risks”", "release risks"),
+        ("「发布 风险」", "发布 风险"),
+        ("'Bob's plan'", "Bob's plan"),
+        ("Bob's and Amy's plan", "Bob's and Amy's plan"),
+        ("'tis the season", "'tis the season"),
+        (r#""C:\Users\me\new\api.ts""#, r"C:\Users\me\new\api.ts"),
+        (r#""C:\repo\""#, r"C:\repo\"),
+        (r#""\\server\share\\""#, r"\\server\share\\"),
+        (r#""say \"hi\" twice""#, r#"say "hi" twice"#),
+        (r#""say \"hi\"""#, r#"say "hi""#),
+        (r#""use \"x\" --force""#, r#"use "x" --force"#),
+        (r#""say "hi" twice""#, r#"say "hi" twice"#),
+        (r#""say "hi", ok""#, r#"say "hi", ok"#),
+        ("“他说“你好”了”", "他说“你好”了"),
+        ("「发布」的风险", "「发布」的风险"),
+        (r#""--force flag""#, "--force flag"),
+        (r#""about --all and --last 3""#, "about --all and --last 3"),
+        ("\"one\n  two\"", "one\n  two"),
+        ("one,\n  two  ｔｈｒｅｅ", "one,\n  two  ｔｈｒｅｅ"),
+        ("the plan — really —now, ls -la, a 5\" nail", "the plan — really —now, ls -la, a 5\" nail"),
+        ("mail @bob about session:7", "mail @bob about session:7"),
+    ] {
+        for (tail, scope) in
+            [("", None), (" --last 5", Some(Scope::Last(5))), ("\u{3000}—all ", Some(Scope::All))]
+        {
+            for flag in ["--focus ", "--focus=", "—FOCUS  "] {
+                let line = format!("send new {flag}{typed}{tail}");
+                let order = order(&line);
+                assert_eq!((order.focus.as_deref(), order.scope), (Some(focus), scope), "{line}");
+            }
+        }
+    }
+}
+
+#[test]
+fn syntax_is_forgiven() {
+    let clean = order("send session:abc123 --last 5 --delivery wakeup --no-model --preview");
+    assert_eq!(
+        clean,
+        Order {
+            targets: vec![Target::Session("abc123".into())],
+            scope: Some(Scope::Last(5)),
+            focus: None,
+            delivery: Some(Delivery::Wakeup),
+            preview: true,
+            route: Some(Route::BuiltIn),
+        }
+    );
+    for line in [
+        "SEND session：ABC123 --last ５ --WAKEUP －－no－model —preview",
+        "\u{FEFF} Session: abc123\n--last=5 –delivery=Wakeup --nomodel -preview --last 5",
+        "--last = 5 --delivery \"wake-up\" --to abc123 ——no_model --preview",
+        "ｓｅｎｄ\u{A0}abc123， --last：5 --wakeup --no-model --preview",
+    ] {
+        assert_eq!(order(line), clean, "{line}");
+    }
+    assert_eq!(order("new --full").scope, Some(Scope::All));
+    for line in ["", "help", "--help", "-h", "？", "send new --HELP", "status --help"] {
+        assert_eq!(parse(line), Ok(Command::Help), "{line}");
+    }
+}
+
+#[test]
+fn targets_come_in_every_form() {
+    let named = |title: &str| Target::Named(title.into());
+    assert_eq!(
+        order(r#"@DB migration, @Bob's plan room:R1, agent：Codex "New" NEW session:“a b” abc123 --focus "x" @「发布」"#).targets,
+        [
+            named("DB migration"),
+            named("Bob's plan"),
+            Target::Room("r1".into()),
+            Target::Agent("codex".into()),
+            named("New"),
+            Target::New,
+            named("a b"),
+            Target::Session("abc123".into()),
+            named("发布"),
+        ]
+    );
+    let whole = ["DB migration", "@DB migration", " session:abc ", "agent:Cursor", "new"].map(target);
+    assert_eq!(
+        whole,
+        [
+            named("DB migration"),
+            named("DB migration"),
+            named("abc"),
+            Target::Agent("cursor".into()),
+            Target::New
+        ]
+    );
+}
+
+#[test]
+fn the_other_verbs_take_a_job() {
+    let job = || Some("sb-12ab".to_owned());
+    assert_eq!(parse("STATUS"), Ok(Command::Status(None)));
+    assert_eq!(parse("show `SB－12AB`."), Ok(Command::Show("sb-12ab".into())));
+    assert_eq!(parse("cancel"), Ok(Command::Act { action: Action::Cancel, job: None, no_model: false }));
+    assert_eq!(
+        parse("retry —no-model sb-12ab"),
+        Ok(Command::Act { action: Action::Retry, job: job(), no_model: true })
+    );
+    assert_eq!(
+        parse("dismiss sb-12ab"),
+        Ok(Command::Act { action: Action::Dismiss, job: job(), no_model: false })
+    );
+}
+
+#[test]
+fn an_error_names_the_word_and_the_fix() {
+    for (line, word, fix) in [
+        ("new --lats 5", "--lats", "did you mean --last?"),
+        ("new --focus risks --lats 5", "--lats", "did you mean --last?"),
+        ("new --focus risks —lats 5", "—lats", "did you mean --last?"),
+        ("new --focus the --verbose flag", "--verbose", "put the focus in quotes"),
+        ("new --last 0", "--last 0", "1 or more"),
+        ("new --last -3", "--last -3", "1 or more"),
+        ("new --last 99999999999", "99999999999", "--all"),
+        ("new --last --all", "--last", "needs a number"),
+        ("new --all --last 3", "--all and --last 3", "keep one"),
+        ("new --wakeup --delivery quiet", "--wakeup and --delivery quiet", "keep one"),
+        ("new --delivery loud", "loud", "quiet or"),
+        ("new --preview=no", "--preview", "takes no value"),
+        ("new --focus", "--focus", "needs text"),
+        ("new --focus \"risks --all", "risks", "never closed"),
+        ("new --focus a --focus b", "--focus", "twice"),
+        ("--focus risks new", "target", "before --focus"),
+        ("send session: --all", "session:", "needs a name"),
+        ("stauts", "stauts", "`status`"),
+        ("status a b", "\"b\"", "one job"),
+        ("targets all", "\"all\"", "nothing more"),
+        ("cancel --all", "--all", "does not take"),
+        ("dismiss", "dismiss", "needs a job"),
+    ] {
+        let error = parse(line).unwrap_err();
+        assert!(error.contains(word) && error.contains(fix), "{line}: {error}");
+    }
+}
+
+/// Text that is thick with whatever the grammar gives a meaning to.
+fn noise() -> impl Strategy<Value = String> {
+    let syntax = [
+        "--", "—", "focus", "--focus", "--last", "send", "session:", "@", "\"", "'", "“", "”", "「", "」",
+        "\\", " ", "=", "new",
+    ];
+    prop::collection::vec(
+        prop_oneof![prop::sample::select(syntax.to_vec()).prop_map(String::from), ".{0,3}"],
+        0..14,
+    )
+    .prop_map(|it| it.concat())
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 2_000, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn any_line_gives_a_command_or_a_one_line_error(line in noise()) {
+        match parse(&line) {
+            Ok(Command::Send(order)) => prop_assert!(!order.targets.is_empty()),
+            Ok(_) => {}
+            Err(error) => prop_assert!(!error.is_empty() && !error.contains(char::is_control)),
+        }
+    }
+
+    #[test]
+    fn a_quoted_focus_is_text_whatever_it_holds(text in noise(), quotes in prop::sample::select(vec![("\"", "\""), ("“", "”"), ("「", "」"), ("«", "»")])) {
+        let same_family = if quotes.0.len() == 1 || quotes.0 == "“" { "\"＂“”„".into() } else { format!("{}{}", quotes.0, quotes.1) };
+        let focus = format!("x{}", text.replace(|it| same_family.contains(it), ""));
+        let order = order(&format!("new --focus {}{focus}{} --all", quotes.0, quotes.1));
+        prop_assert_eq!((order.focus, order.scope), (Some(focus), Some(Scope::All)));
+    }
+
+    #[test]
+    fn case_width_dashes_and_order_change_nothing(
+        flags in Just(vec!["--last 7", "--preview", "--delivery wakeup", "--no-model", "room:r9"]).prop_shuffle(),
+        dash in prop::sample::select(vec!["--", "—", "–", "－－", "-", "——"]),
+        disguises in prop::collection::vec(0..3_u8, 80),
+    ) {
+        let line = format!("send {}", flags.join(" "));
+        let typed: String = line.replace("--", dash).chars().zip(disguises).map(|(it, disguise)| match disguise {
+            1 if it.is_ascii_graphic() => char::from_u32(u32::from(it) + 0xFEE0).unwrap(),
+            2 => it.to_ascii_uppercase(),
+            _ => it,
+        }).collect();
+        prop_assert_eq!(order(&typed), order("room:r9 --last 7 --preview --wakeup --no-model"));
+    }
+}

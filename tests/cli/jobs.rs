@@ -1,0 +1,87 @@
+//! Looking at jobs and acting on them, with an engine and without.
+
+use std::process::Stdio;
+
+use serde_json::json;
+
+use crate::common::{Endpoint, Home, Ran, Reply, Serve, job_id};
+
+#[test]
+fn status_and_show_outlive_the_process() {
+    let home = Home::new();
+    assert_eq!(home.run(&["status"]).ok(), "No jobs yet.\n");
+    let capsule = home
+        .run(&["send", home.chat("chat", &["Ship on Friday.", "Noted."]), "--focus", "dates\nand risks"])
+        .ok();
+    let job = job_id(&capsule);
+    assert!(capsule.contains("\nFocus: dates and risks\n"));
+    let line = format!("{job} received · stdout · last 12 · quiet\n");
+    assert_eq!(home.run(&["status"]).ok(), line);
+    assert_eq!(home.run(&["show", &job[3..9].to_uppercase()]).ok(), format!("{line}\n{capsule}"));
+    assert_eq!(home.run(&["status", &job, "--json"]).json()["focus"], "dates\nand risks");
+    assert!(home.run(&["show", "sb-zz"]).fails(1).contains("no job matches \"sb-zz\""));
+    assert!(home.run(&["cancel", &job]).fails(1).contains("too late: stdout has received"));
+}
+
+#[test]
+fn preview_holds_a_job_and_retry_there_asks_afresh() {
+    let (home, endpoint) =
+        (Home::new(), Endpoint::start(|seen| Reply::text(["First try.", "Second try."][seen.index])));
+    let file = home.chat("chat", &["Ship on Friday.", "Noted."]);
+    let job = job_id(&home.run(&endpoint.with(&["send", file, "--to", "agent:codex", "--preview"])).ok());
+    assert_eq!(home.latest()["state"], "review");
+    home.run(&["retry", &job]).ok();
+    assert!(home.run(&["show", &job]).ok().contains("Second try."));
+    assert_eq!(home.run(&["approve", &job, "--json"]).json()["state"], "delivered");
+    assert!(home.run(&["approve", &job]).fails(1).contains("it is delivered"));
+}
+
+#[test]
+fn a_target_that_cannot_be_checked_is_refused_before_any_call() {
+    let (home, endpoint) = (Home::new(), Endpoint::start(|_| Reply::text("Noted.")));
+    let file = home.chat("chat", &["Ship on Friday."]);
+    let refusal = |to| home.run(&endpoint.with(&["send", file, "--to", "agent:codex", "--to", to])).fails(1);
+    assert!(refusal("session:abcdef").contains("start `dsh web`"));
+    assert!(
+        refusal("agent:cursr").contains("Candidates:\n  agent:claude-code\n  agent:codex\n  agent:cursor")
+    );
+    assert!(refusal("room:r1").contains("leads a Room"));
+    assert!(endpoint.seen().is_empty() && !home.store_holds("Friday"));
+}
+
+#[test]
+fn past_max_pending_jobs_a_send_is_refused_whole() {
+    let home = Home::new();
+    let _engine = Serve::start(&home, json!({ "maxPendingJobs": 2 }));
+    let file = home.chat("chat", &["Ship on Friday."]);
+    let held = job_id(&home.run(&["send", file, "--to", "agent:codex", "--preview"]).ok());
+    let both = ["send", file, "--to", "agent:codex", "--to", "agent:cursor"];
+    assert!(home.run(&both).fails(1).contains("maxPendingJobs is 2"));
+    assert_eq!(home.latest()["id"], held);
+    home.run(&["cancel", &held]).ok();
+    home.run(&both).ok();
+}
+
+#[test]
+fn many_commands_at_once_on_a_new_store_all_get_their_own_capsule() {
+    let home = Home::new();
+    let runs = (0..12).map(|index| {
+        let name = format!("chat{index}");
+        let mut command = home.command(&["send", home.chat(&name, &[format!("Use port 70{index:02}.")])]);
+        command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    });
+    for (index, run) in runs.collect::<Vec<_>>().into_iter().enumerate() {
+        assert!(Ran::from(run.wait_with_output().unwrap()).ok().contains(&format!("Use port 70{index:02}.")));
+    }
+}
+
+#[test]
+fn the_engine_checks_its_settings_again() {
+    let home = Home::new();
+    for (settings, key) in
+        [(json!({ "concurrency": 65 }), "concurrency"), (json!({ "provider": "p" }), "model")]
+    {
+        let error = Serve::spawn(home.command(&["serve"])).initialize(&home, settings).unwrap_err();
+        assert!(error.contains(key), "{error}");
+    }
+}
