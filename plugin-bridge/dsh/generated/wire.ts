@@ -15,6 +15,13 @@ export interface EngineMethods {
   acknowledge: { params: Acknowledge; result: null };
   settle: { params: Settle; result: null };
   wakeDropped: { params: WakeDropped; result: null };
+  watch: { params: WatchJobs; result: FeedUpdate };
+  inspect: { params: InspectJob; result: Inspection | null };
+  choices: { params: GetChoices; result: Choices };
+  handOff: { params: HandOff; result: string };
+  edit: { params: EditJob; result: null };
+  settings: { params: GetSettings; result: Settings };
+  checkSettings: { params: CheckSettings; result: null };
 }
 
 export interface HostMethods {
@@ -73,6 +80,16 @@ export type CaptureRef = { id: string,
 boundary: number, };
 
 /**
+ * Refuses settings that the engine would not start with, so that they are never saved.
+ */
+export type CheckSettings = { settings: Settings, };
+
+/**
+ * What the picker and the form offer.
+ */
+export type Choices = { targets: Array<TargetInfo>, defaultLastMessages: number, maxLastMessages: number, };
+
+/**
  * One attempt of a reader to take capsules in.
  */
 export type Claim = { 
@@ -127,13 +144,57 @@ export type CountConversation = { capture: string, span: Span, };
 export type Delivery = "quiet" | "wakeup";
 
 /**
+ * Replaces the text of a capsule in review.
+ */
+export type EditJob = { session: string, job: string, text: string, };
+
+/**
  * The kinds of failure.
  */
 export type Fault = "rateLimit" | "server" | "transport" | "timeout" | "empty" | "cutOff" | "reasoningOnly" | "overflow" | "auth" | "quota" | "rejected" | "target" | "members" | "stopped" | "store";
 
+export type FeedUpdate = { 
+/**
+ * A place in the log, so it holds across a restart of the engine.
+ */
+cursor: number, 
+/**
+ * `jobs` replaces all that the page had.
+ */
+whole: boolean, jobs: Array<JobView>, 
+/**
+ * Capsules that their senders took back.
+ */
+gone: Array<string>, };
+
+export type GetChoices = { session: string, };
+
 export type GetDefaultRoute = Record<symbol, never>;
 
 export type GetPermission = { session: string, };
+
+/**
+ * The settings in force, with every default filled in.
+ */
+export type GetSettings = Record<symbol, never>;
+
+/**
+ * Queues the form's jobs, and answers as `/sideband send` does.
+ */
+export type HandOff = { 
+/**
+ * New for each form. Sending the same one again queues nothing twice.
+ */
+request: string, session: SourceSession, capture: CaptureRef, form: HandoffForm, };
+
+/**
+ * The form, as it was filled in. What is absent takes its default.
+ */
+export type HandoffForm = { 
+/**
+ * Addresses, or `new`.
+ */
+targets: Array<string>, scope?: Scope, focus?: string, delivery?: Delivery, preview: boolean, };
 
 /**
  * The plugin's first request. It is answered once the store is open and every inbox has been announced.
@@ -147,6 +208,20 @@ relay: RelaySettings | null, installation: Installation,
  * The value of the variable that `apiKeyEnv` names.
  */
 apiKey: string | null, };
+
+/**
+ * One job in full; nothing if it is not this Session's, as in a fork.
+ */
+export type InspectJob = { session: string, job: string, };
+
+/**
+ * A job with its capsule and its history.
+ */
+export type Inspection = { job: JobView, 
+/**
+ * Header and body, as the target gets them; absent before there is a summary, and after erasure.
+ */
+capsule: string | null, timeline: Array<JobStep>, };
 
 /**
  * What the running plugin knows, and records in the store for the command line.
@@ -200,6 +275,41 @@ envCredentialsPath?: string,
 envDataDir?: string, };
 
 /**
+ * An event, with those of its particulars that people care about.
+ */
+export type JobStep = { seq: number, at: string, 
+/**
+ * The event's type, as stored.
+ */
+type: string, 
+/**
+ * Messages, parts or members, or the number of the attempt.
+ */
+count: number | null, usage: Usage | null, fault: Fault | null, detail: string | null, member: MemberView | null, };
+
+export type JobView = { status: Status, 
+/**
+ * The job's first event, which orders jobs.
+ */
+firstSeq: number, 
+/**
+ * Its last, which orders views of one job.
+ */
+lastSeq: number, 
+/**
+ * The viewer sent it.
+ */
+sent: boolean, 
+/**
+ * The provider's or the host's own words about the fault.
+ */
+detail: string | null, cancelRequested: boolean, callsAModel: boolean, 
+/**
+ * Secrets taken out.
+ */
+redacted: number, members: Array<MemberView>, };
+
+/**
  * How a host starts the server: through the running DSH, through `npx`, or directly.
  */
 export type Launcher = "dsh" | "npx" | "direct";
@@ -233,11 +343,15 @@ export type McpHost = "codex" | "cursor" | "claude-code";
  */
 export type Meet = { name: string, };
 
+export type MemberCode = "waiting" | "sending" | "sent" | "received" | "refused" | "unknown";
+
 export type MemberInfo = { id: string, name: string, session: string | null, };
 
 export type MemberMessage = { leader: string, room: string, member: string, text: string, };
 
 export type MemberStatus = { id: string, name: string, outcome: string, };
+
+export type MemberView = { id: string, name: string | null, outcome: MemberCode, detail: string | null, };
 
 export type ModelError = { 
 /**
@@ -595,3 +709,12 @@ export type Wake = { session: string, wanted: boolean, };
  * The user stopped the Session, or removed its placeholder.
  */
 export type WakeDropped = { session: string, };
+
+/**
+ * Waits until one of the Session's jobs has changed.
+ */
+export type WatchJobs = { session: string, 
+/**
+ * The last update's cursor. Absent: answer at once, with everything.
+ */
+after: number | null, };
