@@ -20,6 +20,7 @@ if ! node_is_usable; then
     command -v micromamba >/dev/null ||
       fail "Install Node 22.19 or later and pnpm 10 (or micromamba, which fetches both), then run this again."
     micromamba create --yes --quiet --prefix "$PWD/.tools/node" --channel conda-forge 'nodejs=24' 'pnpm=10' >&2
+    hash -r
   fi
 fi
 
