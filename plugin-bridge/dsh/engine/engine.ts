@@ -47,6 +47,8 @@ export class Engine {
   #peer: Peer | undefined;
   /** The outcome of the start that is under way or done; absent between two processes. */
   #started: Promise<Peer> | undefined;
+  /** Resolves once the latest process has ended and the next may start. */
+  #life: Promise<void> | undefined;
   #state: "starting" | "up" | "down" | "stopped" = "down";
   #greetedAt: number | undefined;
   #startFailed = false;
@@ -93,17 +95,26 @@ export class Engine {
   async call<M extends EngineMethod>(method: M, params: Params<M>, signal?: AbortSignal): Promise<Result<M>> {
     let lost: Disconnected | undefined;
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+      const connected = this.connect();
+      const life = this.#life;
       try {
-        const peer = await this.connect();
+        const peer = await connected;
         signal?.throwIfAborted();
         return await peer.request(method, params);
       } catch (error) {
         if (!(error instanceof Disconnected)) throw error instanceof Unavailable ? (lost ?? error) : error;
         lost = error;
-        await this.#process?.ended;
+        await life;
       }
     }
     throw lost;
+  }
+
+  /** Sends a request that only waits, once. The engine drops it when the signal aborts. */
+  async wait<M extends EngineMethod>(method: M, params: Params<M>, signal: AbortSignal): Promise<Result<M>> {
+    const peer = await this.connect();
+    signal.throwIfAborted();
+    return peer.request(method, params, signal);
   }
 
   /** Sends a notification now, or to the next engine right after its `initialize`. */
@@ -139,7 +150,7 @@ export class Engine {
     clearTimeout(this.#pause);
     this.#state = "starting";
     const started = Promise.withResolvers<Peer>();
-    void this.#run(started.resolve).then((cause: string): void => {
+    this.#life = this.#run(started.resolve).then((cause: string): void => {
       this.#ended(cause);
       started.reject(new Error(cause));
     });
