@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Role;
 use crate::reading::{Cues, Layout, Reading, Sentence, Term};
+use crate::scan::is_han;
 use crate::section::Section;
 
 pub(super) struct Placer<'a> {
@@ -66,6 +67,8 @@ impl<'a> Placer<'a> {
     fn is_overtaken(&self, index: usize, later: &FxHashMap<Term, usize>) -> bool {
         let sentence = &self.reading.sentences[index];
         let terms = self.reading.terms(sentence);
+        // Half of the terms, or a third in Chinese, where some terms straddle two words.
+        let share = if sentence.text.contains(is_han) { 3 } else { 2 };
         let rarity = |terms: &mut dyn Iterator<Item = &Term>| {
             terms.map(|&term| self.reading.vocabulary.rarity(term)).sum::<f32>()
         };
@@ -73,8 +76,8 @@ impl<'a> Placer<'a> {
             |other| {
                 let others = self.reading.terms(other);
                 let shared = self.reading.shared(other, terms);
-                let same_subject =
-                    shared * 2 >= terms.len() || (shared * 2 >= others.len() && shared * 3 >= terms.len());
+                let same_subject = shared * share >= terms.len()
+                    || (shared * 2 >= others.len() && shared * 3 >= terms.len());
                 let specific = self.reading.sentences.len() < 50
                     || rarity(&mut terms.iter().filter(|term| others.contains(term))) > 0.6;
                 other.message > sentence.message && same_subject && specific

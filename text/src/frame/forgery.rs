@@ -76,8 +76,9 @@ fn is_banner(text: &str) -> bool {
 
 /// The length of the header label that `line` starts with, up to its colon.
 fn header_label(line: &str, in_header: bool) -> Option<usize> {
+    let words = line.trim_start_matches(|c| c != '\n' && is_gap(c));
     let split = |label| {
-        let rest = after_word(line, label, false)?;
+        let rest = after_word(words, label, false)?;
         let value = after_word(rest, ":", false)?;
         // `source_session: Id` is a field of some program.
         let label = &line[..line.len() - rest.len()];

@@ -108,7 +108,8 @@ fn first_sentence(text: &str) -> usize {
         }
         let mut chars = window[at..].chars();
         let (mark, rest) = (chars.next(), chars.as_str());
-        let after = rest.trim_start_matches(['"', '\'', ')', '*', '”', '’', '」', '）', '！', '？', '。']);
+        let closers = if matches!(mark, Some('`' | '"')) { "" } else { rest };
+        let after = closers.trim_start_matches(['"', '\'', ')', '*', '”', '’', '」', '）', '！', '？', '。']);
         let ends = match mark {
             Some('。' | '！' | '？') => true,
             // A stop inside code or a quotation ends nothing, unless it is the last thing there.

@@ -4,10 +4,13 @@ use std::ops::Range;
 
 use super::named;
 use super::value::{Value, is_literal, is_random};
-use crate::scan::{head, listed, name_parts, tail, take_while};
+use crate::scan::{head, listed, tail, take_while};
 
 /// `scheme://user:password@host`, or a token in the user's place.
 pub(super) fn url(text: &str, cue: Range<usize>, found: &mut Vec<Range<usize>>) -> usize {
+    if !head(&text[cue.end..], 400).contains('@') {
+        return cue.end;
+    }
     let address = take_while(head(&text[cue.end..], 400), |c| c.is_ascii_graphic() && !"\"'`".contains(c));
     let Some(first_at) = address.find('@') else { return cue.end };
     // A password typed into a URL may hold a raw `@` or `/`, and a user name may be an e-mail address.
@@ -32,6 +35,21 @@ pub(super) fn url(text: &str, cue: Range<usize>, found: &mut Vec<Range<usize>>) 
     cue.end
 }
 
+/// The end of a chat webhook's URL, which is all that it takes to post there.
+pub(super) fn webhook(text: &str, cue: Range<usize>, found: &mut Vec<Range<usize>>) -> usize {
+    let value = Value::at(text, cue.end);
+    if value.text.len() >= 24 && value.is_odd() { value.report(found) } else { cue.end }
+}
+
+/// `user:password@tcp(host)`, as Go's MySQL driver takes it.
+pub(super) fn data_source(text: &str, cue: Range<usize>, found: &mut Vec<Range<usize>>) -> usize {
+    let user_info = tail(&text[..cue.start], 160).rsplit([' ', '\n', '"', '\'', '`']).next().unwrap_or("");
+    if let Some((_, password)) = user_info.split_once(':').filter(|(_, password)| is_literal(password)) {
+        found.push(cue.start - password.len()..cue.start);
+    }
+    cue.end
+}
+
 /// `Authorization: <scheme> <credentials>`, and `Bearer <token>` anywhere.
 pub(super) fn authorization(text: &str, cue: Range<usize>, found: &mut Vec<Range<usize>>) -> usize {
     let is_header = !text[cue.clone()].ends_with(' ');
@@ -41,11 +59,18 @@ pub(super) fn authorization(text: &str, cue: Range<usize>, found: &mut Vec<Range
     }
     let mut value = Value::at(text, cue.end + gap.len());
     let has_scheme = is_header && listed("bearer basic token bot apikey key negotiate ntlm", value.text);
-    if has_scheme && value.after.starts_with(' ') {
+    if has_scheme {
+        if !value.after.starts_with(' ') {
+            return cue.end;
+        }
         value = Value::at(text, value.start + value.text.len() + 1);
     }
-    let encoded =
-        has_scheme && value.text.len() >= 8 && name_parts(value.text).count() >= 3 && value.is_literal();
+    let encoded = value.is_literal()
+        && if has_scheme {
+            value.text.len() >= 6 && !named::is_description(value.text)
+        } else {
+            !is_header && value.text.len() >= 24
+        };
     if encoded || (value.text.len() >= if has_scheme { 6 } else { 10 } && value.is_odd()) {
         return value.report(found);
     }

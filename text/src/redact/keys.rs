@@ -74,7 +74,10 @@ pub(super) fn find(text: &str) -> Vec<Range<usize>> {
         let word = text[token.clone()].trim_end_matches('.');
         if let Some(key) = known_key(word) {
             found.push(token.start + key.start..token.start + key.end);
-        } else if word.len() > 160 || is_random(word) || word.bytes().filter(u8::is_ascii_digit).count() > 5 {
+        } else if has_long_piece(word, 24)
+            || is_random(word)
+            || word.bytes().filter(u8::is_ascii_digit).count() > 5
+        {
             batch.add(text, token);
             if batch.text.len() > BATCH_BYTES {
                 std::mem::take(&mut batch).scan(&mut found);
@@ -91,24 +94,39 @@ fn is_token_byte(b: u8) -> bool {
 
 /// The part of `token` from the first key in it to its end.
 fn known_key(token: &str) -> Option<Range<usize>> {
-    let start = runs(token, |b| b.is_ascii_alphanumeric()).map(|piece| piece.start).find(|&start| {
-        let rest = head(&token[start..], 200);
-        let body = |prefix: &&str| {
-            let body = take_while(rest.strip_prefix(*prefix)?, |c| c != '.' && c != '/');
-            (body.len() >= SHORTEST_BODY && is_key_body(body)).then_some(body)
-        };
-        PREFIXES.iter().find_map(body).is_some()
-            || COMMON_PREFIXES.iter().find_map(body).is_some_and(|body| body.len() >= 20 && is_random(body))
-            || is_other_key(rest)
-    })?;
-    Some(start..token.len())
+    let mut judged = 0;
+    for piece in runs(token, |b| b.is_ascii_alphanumeric()).filter(|piece| piece.len() > 1) {
+        let rest = head(&token[piece.start..], 200);
+        let body = |prefix: &&str| Some(take_while(rest.strip_prefix(*prefix)?, |c| c != '.' && c != '/'));
+        let mut is_key = (piece.len() >= SHORTEST_BODY || rest.starts_with("AA")) && is_other_key(rest);
+        if piece.start < judged {
+            // A key among the words of a body would have made that body count as one.
+        } else if let Some(body) = PREFIXES.iter().find_map(body) {
+            is_key |= body.len() >= SHORTEST_BODY && is_key_body(body);
+            judged = piece.start + body.len() / 2;
+        } else if let Some(body) = COMMON_PREFIXES.iter().find_map(body) {
+            is_key |= body.len() >= 20 && (is_random(body) || has_long_piece(body, 30)) && is_literal(body);
+            judged = piece.start + body.len() / 2;
+        }
+        if is_key {
+            return Some(piece.start..token.len());
+        }
+    }
+    None
+}
+
+fn has_long_piece(text: &str, len: usize) -> bool {
+    runs(text, |b| b.is_ascii_alphanumeric()).any(|piece| piece.len() >= len)
 }
 
 /// Whether `body` is more than a mask or a few lower-case words, as in `sk-learn-style-estimator`.
 fn is_key_body(body: &str) -> bool {
     let digits = body.bytes().filter(u8::is_ascii_digit).count();
     let shouts = !body.contains(['_', '-']) && body.bytes().filter(u8::is_ascii_uppercase).count() > 3;
-    let generated = is_random(body) || shouts || name_parts(body).any(|part| part.len() >= 16);
+    let generated = is_random(body)
+        || shouts
+        || has_long_piece(body, 20)
+        || name_parts(body).any(|part| part.len() >= 16);
     (generated || (digits >= 3 && has_free_digits(body))) && is_literal(body)
 }
 

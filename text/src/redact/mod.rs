@@ -16,6 +16,7 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, MatchKind};
 
 use crate::frame::printable;
+use crate::scan::{runs, tail};
 
 /// What stands where a secret was.
 pub const MARKER: &str = "[redacted]";
@@ -53,10 +54,12 @@ pub fn redact(text: &str) -> Redacted<'_> {
 /// position before which no further cue needs a look.
 type Rule = fn(&str, Range<usize>, &mut Vec<Range<usize>>) -> usize;
 
-const RULES: [(&[&str], Rule); 7] = [
+const RULES: [(&[&str], Rule); 9] = [
     (&["private key-----", "private key block-----"], pem::private_key),
     (&["://"], access::url),
     (&["authorization", "bearer "], access::authorization),
+    (&["hooks.slack.com/services/", "discord.com/api/webhooks/", "/bot/v2/hook/"], access::webhook),
+    (&["@tcp("], access::data_source),
     (&["cookie"], access::cookies),
     (&[" -p", " -a ", " -u", " --user", "identified "], access::command),
     (&["pass", "pw", "secret", "token", "key", "auth", "cred", "sig"], named::english),
@@ -74,7 +77,7 @@ static CUES: LazyLock<(AhoCorasick, Vec<Rule>)> = LazyLock::new(|| {
     (builder.build(cues).expect("a few short cues fit any automaton"), rules)
 });
 
-/// The secrets in `text`, in order and apart. None overlaps a marker, so each round makes progress.
+/// The secrets in `text`, in order and apart.
 fn find(text: &str) -> Vec<Range<usize>> {
     let mut found = keys::find(text);
     let (cues, rules) = &*CUES;
@@ -84,12 +87,7 @@ fn find(text: &str) -> Vec<Range<usize>> {
             seen = rules[cue.pattern().as_usize()](text, cue.range(), &mut found);
         }
     }
-    found.retain(|span| {
-        let before = text[..span.start].trim_end_matches(|c: char| c.is_ascii_lowercase());
-        let in_marker =
-            before.strip_suffix('[').is_some_and(|before| text[before.len()..].starts_with(MARKER));
-        !span.is_empty() && !in_marker && !text[span.clone()].contains(&MARKER[..MARKER.len() - 1])
-    });
+    found.retain(|span| is_new(text, span));
     found.sort_unstable_by_key(|span| span.start);
     found.dedup_by(|next, kept| {
         let joins = next.start <= kept.end;
@@ -99,6 +97,19 @@ fn find(text: &str) -> Vec<Range<usize>> {
         joins
     });
     found
+}
+
+/// Whether `span` holds a secret that is not yet replaced, which makes each round one of progress.
+fn is_new(text: &str, span: &Range<usize>) -> bool {
+    let before = tail(&text[..span.start], MARKER.len() - 1);
+    let starts_in_marker =
+        before.rfind('[').is_some_and(|at| text[span.start - before.len() + at..].starts_with(MARKER));
+    let secret = &text[span.clone()];
+    // A value is read without a closing bracket.
+    let has_marker = secret.contains(MARKER.trim_end_matches(']'));
+    let has_more =
+        || runs(secret, |b| b.is_ascii_alphanumeric()).any(|piece| value::is_random(&secret[piece]));
+    !secret.is_empty() && !starts_in_marker && (!has_marker || has_more())
 }
 
 fn replace(text: &str, secrets: &[Range<usize>]) -> String {

@@ -27,13 +27,21 @@ const OTHER_KEYS: &str = "public pub cache primary foreign sort partition idempo
 const SECRET_TOKENS: &str = "access auth api refresh bearer bot session private personal secret security";
 const OTHER_TOKENS: &str = "page next continuation cancellation sync max";
 
+/// What can follow a name that is the subject of its sentence.
+const CONNECTING_WORDS: &str = "is was be as to for of on in at from i we you that here now has will should used \
+    set changed reset -> =>";
+/// What a Chinese sentence that starts with 密码 can be about, other than the password.
+const OTHER_SUBJECTS: [&str; 10] =
+    ["长度", "接口", "工单", "规则", "字段", "文件", "算法", "页面", "策略", "变量"];
+
 /// What is said of a password, or its type, where the password itself could stand.
 const DESCRIPTIONS: &str = "incorrect correct wrong invalid valid weak strong short long blank secure insecure \
     safe unsafe unknown different same identical hidden visible right fine okay good bad set unset reset sent \
     known lost gone there below above mandatory necessary sensitive private public plaintext cleartext random \
     kept shown given taken written forgotten stolen what which that this boolean number object bytes text \
     varchar binary unknown never always default input field config args options params data hash bcrypt \
-    environment inherit write read important obsolete ready present absent confidential temporary elsewhere";
+    environment inherit write read important obsolete ready present absent confidential temporary elsewhere \
+    broken header headers scheme tokens";
 
 pub(super) fn english(text: &str, cue: Range<usize>, found: &mut Vec<Range<usize>>) -> usize {
     let in_name = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
@@ -73,10 +81,11 @@ fn classify(name: &str, previous: &str) -> Option<Name> {
     let ends = |endings: &[&str]| endings.iter().any(|end| tail(last, end.len()).eq_ignore_ascii_case(end));
     let joined = name.len() > last.len();
     let variable = joined && !name.bytes().any(|b| b.is_ascii_lowercase());
-    if ends(&["password", "passwd", "passphrase", "passcode", "pwd"])
+    if ends(&["password", "passwd", "passphrase", "passcode", "pwd", "requirepass"])
+        || last.eq_ignore_ascii_case("pw")
         || (joined
-            && listed("pass pw", last)
-            && !listed("first second render by one single multi", qualifier))
+            && listed("pass", last)
+            && !listed("two first second render by one single multi", qualifier))
     {
         Some(Name::Password)
     } else if ends(&["secret", "apikey", "secretkey", "accesskey", "appkey", "authtoken", "accesstoken"]) {
@@ -91,7 +100,7 @@ fn classify(name: &str, previous: &str) -> Option<Name> {
         })
     } else if ends(&["token"]) && !listed(OTHER_TOKENS, qualifier) {
         Some(if variable || listed(SECRET_TOKENS, qualifier) { Name::Secret } else { Name::Token })
-    } else if listed("pass pw credential credentials creds", last) {
+    } else if listed("pass credential credentials creds", last) {
         Some(Name::Token)
     } else {
         listed("auth sig signature", last).then_some(Name::Vague)
@@ -101,7 +110,7 @@ fn classify(name: &str, previous: &str) -> Option<Name> {
 fn secret_after(text: &str, name: Range<usize>, kind: Name) -> Option<Value<'_>> {
     match assigned(text, name.clone()) {
         Some((value, tight)) => is_assigned_secret(&value, &text[name], kind, tight).then_some(value),
-        None => told(text, name.end, kind),
+        None => told(text, name.clone(), kind).or_else(|| told_before(text, name.start, kind)),
     }
 }
 
@@ -134,8 +143,10 @@ fn assigned(text: &str, name: Range<usize>) -> Option<(Value<'_>, bool)> {
     if let Some(after) = spaced.strip_prefix([':', '：']).filter(|after| !after.starts_with(':')) {
         let typed = after.trim_start_matches(|c: char| c.is_ascii_alphabetic() || " &'<>[]|".contains(c));
         let initial = typed.strip_prefix("= ").map(value_at).filter(|value| value.quoted);
-        let next_line =
-            after.trim_start_matches([' ', '\r']).strip_prefix('\n').map(|line| value_at(line.trim_start()));
+        let next_line = after
+            .trim_start_matches([' ', '\r', '|', '>', '-'])
+            .strip_prefix('\n')
+            .map(|line| value_at(line.trim_start()));
         let alone = next_line.filter(|value| value.is_odd() && ends_line(value.after));
         return Some((initial.or(alone).unwrap_or_else(|| value_at(after)), false));
     }
@@ -169,7 +180,7 @@ fn is_assigned_secret(value: &Value, name: &str, kind: Name, tight: bool) -> boo
         let label = (text.contains(' ') && name_parts(text).any(in_name)) || text.chars().any(is_han);
         return text.len() >= 3 && text.trim() == text && !label && !name_parts(text).all(in_name);
     }
-    let words = text.bytes().all(|b| b.is_ascii_lowercase() || b == b'-');
+    let words = text.bytes().all(|b| b.is_ascii_lowercase() || b == b'-') || is_phrase(text);
     value.is_odd() || (words && text.len() >= 6 && ends_line(value.after) && !is_description(text))
 }
 
@@ -181,54 +192,95 @@ fn is_evident(value: &Value, kind: Name) -> bool {
         && match kind {
             Name::Password => text.len() >= 6 || letters,
             Name::Secret => text.len() >= 8,
-            Name::Token => text.len() >= 8 && letters && (has_free_digits(text) || is_random(text)),
+            Name::Token => {
+                text.len() >= 8
+                    && letters
+                    && (is_random(text) || (has_free_digits(text) && !is_style_name(text)))
+            }
             Name::Vague => text.len() >= 20 && is_random(text) && !is_id(text),
         }
 }
 
-/// The secret that the sentence from `at` goes on to tell: "for staging is hunter2", "改成 hunter2".
-fn told(text: &str, mut at: usize, kind: Name) -> Option<Value<'_>> {
-    const LINKS: [&str; 9] = ["是", "为", "為", "成", "：", ":", "=", "->", "→"];
-    let mut linked = false;
+/// The secret that the sentence goes on to tell after `name`: "for staging is hunter2", "改成 hunter2".
+fn told(text: &str, name: Range<usize>, kind: Name) -> Option<Value<'_>> {
+    const LINKS: [&str; 7] = ["是", "为", "為", "成", "：", ":", "="];
+    let rest = &text[name.end..];
+    let unquoted = rest.strip_prefix("'s").unwrap_or(rest.trim_start_matches(['*', '`', '"', '\'']));
+    let mut linked = rest.starts_with("'s ");
+    let mut at = text.len() - unquoted.len();
     for step in 0..8 {
-        let skipped = |c: char| {
-            is_han(c)
-                || " \t:：=()（）→|".contains(c)
-                || (step == 0 && "*`\"'".contains(c) && !text[at..].starts_with(' '))
-        };
-        let gap = take_while(head(&text[at..], 48), skipped);
-        let adjacent = step == 0 && matches!(gap.trim_matches(['*', '`', '"', '\'']), "" | " " | " | ");
+        let gap = take_while(head(&text[at..], 48), |c| is_han(c) || " \t:：=()（）|".contains(c));
         let words = gap.trim_end_matches([' ', '\t']);
         linked = LINKS.iter().any(|link| words.ends_with(link)) || (linked && words.is_empty());
         let value = Value::at(text, at + gap.len());
         let attached = gap.chars().all(|c| c.is_ascii_punctuation()) && !text[..at].ends_with(is_han);
-        if value.text.is_empty() || attached || text[value.start..].starts_with(MARKER) {
+        let other_subject = OTHER_SUBJECTS.iter().any(|word| gap.contains(word));
+        if value.text.is_empty() || attached || other_subject || text[value.start..].starts_with(MARKER) {
             return None;
         }
-        // "至少8位", "12-character": a measure, not a password.
-        let measure = value.after.trim_start().starts_with(['位', '个', '天', '秒'])
-            || name_parts(value.text)
-                .any(|part| listed("bit byte bytes char chars character digit day days", part));
-        let plain =
-            linked && kind == Name::Password && value.is_literal() && !is_description(value.text) && {
-                let last =
-                    ends_line(value.after.trim_start_matches(['.', '。'])) || value.after.starts_with(". ");
-                value.quoted
-                    || (last && value.text.len() >= 6 && value.text.bytes().all(|b| b.is_ascii_alphabetic()))
-            };
-        let evident = is_evident(&value, kind) && (kind >= Name::Secret || !is_id(value.text) || linked);
-        let sure = is_random(value.text)
-            || value.text.bytes().any(|b| b.is_ascii_alphabetic())
-            || kind == Name::Password;
-        if !measure && (plain || ((linked || adjacent) && evident && sure)) {
+        let adjacent = step == 0 && matches!(gap, "" | " " | " | ");
+        // PASSWORD 'words' in SQL, 口令“words”.
+        let names_quotation = adjacent && value.quoted && !text[name.clone()].contains(char::is_lowercase);
+        let plain = (linked || names_quotation) && kind == Name::Password && is_plain_password(&value);
+        if plain
+            || ((linked || adjacent)
+                && is_evident(&value, kind)
+                && (is_random(value.text) || !is_measure(&value)))
+        {
             return Some(value);
         }
-        linked = listed("is was be to as -> =>", value.text)
-            && (value.text != "to" || changes(text, value.start))
+        // "The password bug is…" is about a bug.
+        if step == 0
+            && !gap.contains(is_han)
+            && !gap.contains(['(', '（'])
+            && !listed(CONNECTING_WORDS, value.text)
+        {
+            return None;
+        }
+        linked = listed("is was be as -> =>", value.text)
+            || (value.text == "to" && changes(text, value.start))
             || (linked && listed("now just still simply set changed", value.text));
         at = text.len() - value.after.len();
     }
     None
+}
+
+/// The password in "hunter2 is the password" or "use hunter2 as my password".
+fn told_before(text: &str, name_start: usize, kind: Name) -> Option<Value<'_>> {
+    let before = tail(&text[..name_start], 96).strip_suffix(' ').filter(|_| kind == Name::Password)?;
+    let mut words = before.rsplit(' ').skip_while(|word| listed("the my our a new admin root db", word));
+    words.next().filter(|link| listed("is as", link))?;
+    let start = name_start - 1 - before.len() + before.rfind(words.next()?)?;
+    Some(Value::at(text, start)).filter(|value| value.text.len() >= 6 && value.is_odd() && !is_measure(value))
+}
+
+/// Whether `value` can only be a password, although it is made of words.
+fn is_plain_password(value: &Value) -> bool {
+    let (text, after) = (value.text, value.after);
+    let last = ends_line(after.trim_start_matches(['.', '。'])) || after.starts_with(". ");
+    let word = text.bytes().all(|b| b.is_ascii_alphabetic()) && text.len() >= if last { 6 } else { 18 };
+    value.is_literal() && (is_phrase(text) || ((value.quoted || word) && !is_description(text)))
+}
+
+/// Four or more words run together, none of which says what a variable holds.
+fn is_phrase(text: &str) -> bool {
+    text.bytes().all(|b| b.is_ascii_alphabetic() || b == b'-')
+        && name_parts(text).count() >= 4
+        && !name_parts(text).any(|part| classify(part, "").is_some())
+}
+
+/// "至少 128 位", "12-character".
+fn is_measure(value: &Value) -> bool {
+    value.after.trim_start().starts_with(['位', '个', '天', '秒'])
+        || name_parts(value.text)
+            .any(|part| listed("bit byte bytes char chars character digit day days", part))
+}
+
+/// A design token such as `gray-100`.
+fn is_style_name(text: &str) -> bool {
+    text.rsplit_once(['-', '.']).is_some_and(|(words, shade)| {
+        matches!(shade.as_bytes(), [b'1'..=b'9', b'0'] | [b'1'..=b'9', _, b'0']) && !has_free_digits(words)
+    })
 }
 
 /// Whether the sentence before `at` is about giving something a new value.
@@ -238,7 +290,7 @@ fn changes(text: &str, at: usize) -> bool {
     })
 }
 
-fn is_description(word: &str) -> bool {
+pub(super) fn is_description(word: &str) -> bool {
     listed(DESCRIPTIONS, word)
         || ["ed", "ing", "able", "ible", "ly", "ion"].iter().any(|end| word.ends_with(end))
 }

@@ -27,6 +27,10 @@ const PLACEHOLDER_WORDS: &str =
 const STAND_INS: &str = "password passwd pass pwd pw secret token key apikey value string null none nil \
     undefined true false yes no empty required optional unverified";
 
+/// Names that an expression starts with, and a password does not.
+const OBJECTS: &str =
+    "self this os process env config settings req request args options data form props state";
+
 /// Terms whose digits are no sign of a secret.
 const TERMS: &str = "base sha md aes rsa utf uint int float argon pbkdf oauth hs rs es ed http ipv win";
 
@@ -123,7 +127,7 @@ pub(super) fn is_literal(text: &str) -> bool {
             .any(|s| text.starts_with(s))
         || text.bytes().all(|b| b.eq_ignore_ascii_case(&b'x'))
         || listed(STAND_INS, text)
-        || name_parts(text).any(|part| listed(PLACEHOLDER_WORDS, part)))
+        || (name_parts(text).any(|part| listed(PLACEHOLDER_WORDS, part)) && !has_free_digits(text)))
 }
 
 /// Whether an unquoted value is a call, an index, a member, a generic type, a constant or a link.
@@ -135,17 +139,24 @@ fn is_code(text: &str) -> bool {
     if text.contains("](") || (text.starts_with("0x") && text.len() <= 10) {
         return true;
     }
+    // `Sword.Fish2` and `Sw0rd(Fish)9` end as a password does.
+    let numbered = text.trim_end_matches('!').ends_with(|c: char| c.is_ascii_digit())
+        && !text.contains(['_', '<', ':'])
+        && text.as_bytes().windows(2).any(|pair| pair[0].is_ascii_alphabetic() && pair[1].is_ascii_digit());
     let opens = rest.starts_with(['(', '[', '<', '{']);
     (opens || member.is_some_and(|member| !member.starts_with(|c: char| c.is_ascii_digit())))
         && !name.starts_with(|c: char| c.is_ascii_digit())
         && !is_random(text)
+        && (listed(OBJECTS, name) || !(numbered && has_free_digits(text)))
 }
 
 /// Whether `text` has digits that are not part of a term such as `sha256` or `Uint8Array`.
 pub(super) fn has_free_digits(text: &str) -> bool {
     let mut previous = "";
     name_parts(text).any(|part| {
-        let term = listed(TERMS, previous) || (listed("u i f v", previous) && part.len() <= 2);
+        let term = (listed(TERMS, previous)
+            && listed("1 2 4 5 6 8 16 32 64 128 256 384 512 2048 4096 25519", part))
+            || (listed("u i f v", previous) && text.len() <= 8);
         previous = part;
         part.as_bytes()[0].is_ascii_digit() && !term
     })
@@ -164,7 +175,7 @@ pub(super) fn is_random(text: &str) -> bool {
         };
         let in_words: usize = name_parts(piece).filter(|part| is_word(part)).map(str::len).sum();
         let parts = name_parts(piece).count();
-        parts >= 4 && in_words * 5 < piece.len() * 3
+        (parts >= 4 && in_words * 5 < piece.len() * 3) || (piece.len() >= 20 && parts * 3 >= piece.len())
     })
 }
 
