@@ -67,10 +67,10 @@ pub(crate) fn kind_of(token: &str) -> Option<Kind> {
             let unit = piece.trim_start_matches(|c: char| c.is_ascii_digit() || ".,:%".contains(c));
             unit.bytes().all(|b| b.is_ascii_alphabetic())
         });
+    let is_colour = token.starts_with('#') && digits < inner.len();
     let kind = if inner.is_empty() {
         return None;
-    } else if number && !has_extension(token) && !rooted && !(token.starts_with('#') && digits < inner.len())
-    {
+    } else if number && !(has_extension(token) || rooted || is_colour) {
         Kind::Number
     } else if rooted || nested || has_extension(token) {
         Kind::Path

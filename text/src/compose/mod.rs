@@ -1,6 +1,7 @@
 //! From a model's answer to a capsule's body: the summary, checked, and the user's rules beside it.
 
 mod answer;
+mod quotes;
 mod rules;
 mod verify;
 

@@ -11,8 +11,8 @@ use memchr::memmem;
 
 use super::UNVERIFIED;
 use super::answer::Answer;
-use super::verify::{quotations, squeeze};
-use crate::reading::{Cues, Layout, Reading, Sentence};
+use super::quotes::{quotations, squeeze};
+use crate::reading::{Cues, Reading, Sentence};
 use crate::{Message, Role};
 
 /// The room for rules that only their wording points at, the surest first.
@@ -107,9 +107,9 @@ fn remarks(words: &mut UserWords, answer: &Answer, is_listed: impl Fn(usize) -> 
     let mut found: Vec<(usize, f32)> = Vec::new();
     for (index, sentence) in reading.sentences.iter().enumerate() {
         let terms = reading.terms(sentence);
-        let typed = sentence.role == Role::User && (sentence.layout != Layout::Code || sentence.is_whole());
+
         let states = terms.len() >= 2 && !sentence.cues.intersects(passing) && !sentence.repeated;
-        if typed && states && !is_listed(index) {
+        if sentence.is_typed_by_user() && states && !is_listed(index) {
             let novelty = reading.vocabulary.novelty(terms) + if sentence.is_whole() { 0.1 } else { 0.0 };
             let is_told =
                 terms.iter().filter(|term| told.binary_search(term).is_ok()).count() * 4 >= terms.len() * 3;

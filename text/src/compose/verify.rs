@@ -1,17 +1,15 @@
 //! Marks each literal and quotation of a summary that its source does not contain.
 
 use std::cell::OnceCell;
-use std::ops::Range;
 
 use memchr::memmem;
 
 use super::UNVERIFIED;
+use super::quotes::{enclosed, is_attributed, squeeze};
 use crate::frame::printable;
 use crate::literal::{Kind, has_extension, kind_of, literals};
-use crate::scan::{head, is_han, listed, name_parts, runs, tail};
+use crate::scan::{listed, name_parts, runs};
 use crate::{Message, Role};
-
-const LONGEST_QUOTATION: usize = 1200;
 
 const NUMBER_WORDS: [&str; 13] = [
     "zero 零",
@@ -133,28 +131,31 @@ impl<'a> Source<'a> {
             || (path.split_once('/').is_some_and(|(first, _)| has_extension(first)) && in_pieces(&['/'][..]))
     }
 
-    fn has_identifier(&self, name: &str) -> bool {
-        let joints = ['/', ':', ',', '.', '#', '-'];
-        if self.has_token(name) {
+    fn has_identifier(&self, written: &str) -> bool {
+        const JOINTS: [char; 6] = ['/', ':', ',', '.', '#', '-'];
+        let name = written.trim_matches(['_', '$', '#', '~', '%']);
+        if [written, name, name.strip_suffix('s').unwrap_or(name)].iter().any(|form| self.has_token(form)) {
             return true;
         }
-        let name = name.trim_matches(['_', '$', '#', '~', '%']);
-        let is_address = name.contains('@')
-            || name.starts_with("--")
-            || listed("com org net io dev cn internal local", name.rsplit('.').next().unwrap_or(""));
-        let is_code = name.contains('-')
-            && !name
-                .split('-')
-                .any(|piece| listed("based style only like specific related compatible", piece))
+        if !name.contains(JOINTS) {
+            // VSCode for "VS Code".
+            let is_title = name.starts_with(char::is_uppercase) && !name.contains('_');
+            return is_title && self.has_token(&name_parts(name).collect::<Vec<_>>().join(" "));
+        }
+        // A host, an address, a flag or a ticket is one name, and must be there whole.
+        let is_host = listed("com org net io dev cn internal local", name.rsplit('.').next().unwrap_or(""));
+        let is_adjective =
+            name.split('-').any(|piece| listed("based style only like specific related compatible", piece));
+        let is_ticket = name.contains('-')
+            && name.contains(|c: char| c.is_ascii_digit())
             && !name.contains('/')
-            && name.bytes().any(|b| b.is_ascii_digit());
-        self.has_token(name)
-            || name.strip_suffix('s').is_some_and(|one| self.has_token(one))
-            || (!name.contains(joints) && self.has_token(&name_parts(name).collect::<Vec<_>>().join(" ")) && !name.contains('_') && name.starts_with(char::is_uppercase))
-            // A member of a known type, or a compound of known names.
-            || (!is_address && !is_code && name.contains(joints) && name.split(joints).all(|piece| {
-                self.has_piece(piece) && (!name.contains(['.', ':']) || piece.is_empty() || self.has_token(piece))
-            }))
+            && !is_adjective;
+        if is_host || is_ticket || name.contains('@') || name.starts_with("--") {
+            return false;
+        }
+        // Anything else is a member of a known type, or a compound of known names.
+        let is_member = name.contains(['.', ':']);
+        name.split(JOINTS).all(|piece| self.has_piece(piece) && (!is_member || self.has_token(piece)))
     }
 
     fn has_piece(&self, piece: &str) -> bool {
@@ -255,61 +256,4 @@ fn numbers(text: &str) -> impl Iterator<Item = String> {
             }
         })
     })
-}
-
-/// Whether the text before a quotation says that these are the user's words.
-fn is_attributed(before: &str) -> bool {
-    let before = tail(before, 32).trim_end_matches([' ', ':', '：', ',', '，', '*']);
-    let words: Vec<&str> = name_parts(before).collect();
-    let speaks = |word: &&str| {
-        listed("said says wrote asked told stated requested instructed approved confirmed", word)
-    };
-    let user_at = words.iter().rposition(|word| word.eq_ignore_ascii_case("user"));
-    user_at
-        .is_some_and(|at| words.len() - at <= 3 && (at + 1 == words.len() || words[at..].iter().any(speaks)))
-        || ["用户", "用户说", "用户要求", "用户表示", "用户确认"].iter().any(|lead| before.ends_with(lead))
-}
-
-/// The quotations in `text`, with their marks.
-pub(super) fn quotations(text: &str) -> impl Iterator<Item = Range<usize>> {
-    enclosed(text).filter(|span| !text[span.start..].starts_with('`'))
-}
-
-/// The quotations and code spans in `text`, with their marks.
-fn enclosed(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let mut end = 0;
-    text.char_indices().filter_map(move |(start, opening)| {
-        let closing = match opening {
-            '"' | '`' | '\'' => opening,
-            '“' => '”',
-            '‘' => '’',
-            '「' => '」',
-            '『' => '』',
-            _ => return None,
-        };
-        let in_word = |c: char| c.is_alphanumeric() && !is_han(c);
-        if start < end || (opening != '`' && text[..start].ends_with(|c| in_word(c) || c == '`')) {
-            return None;
-        }
-        let from = start + opening.len_utf8();
-        let rest = head(&text[from..], LONGEST_QUOTATION);
-        let is_apostrophe =
-            |at: usize| matches!(closing, '\'' | '’') && rest[at + closing.len_utf8()..].starts_with(in_word);
-        let len = rest.match_indices(closing).map(|(at, _)| at).find(|&at| !is_apostrophe(at))?;
-        end = from + len + closing.len_utf8();
-        (len > 0).then_some(start..end)
-    })
-}
-
-/// The letters and digits of `text` in lower case: what stays the same when it is quoted.
-pub(super) fn squeeze(text: &str) -> String {
-    let mut letters = String::with_capacity(text.len());
-    for c in text.chars() {
-        if c.is_ascii_alphanumeric() || is_han(c) {
-            letters.push(c.to_ascii_lowercase());
-        } else if !c.is_ascii() && c.is_alphanumeric() {
-            letters.extend(c.to_lowercase());
-        }
-    }
-    letters
 }

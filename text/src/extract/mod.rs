@@ -46,6 +46,11 @@ pub fn summarize(source: &[Message], focus: Option<&str>, max_chars: usize) -> S
             .iter_mut()
             .zip(relevance.iter().flatten())
             .for_each(|(score, relevance)| *score += 4.0 * relevance);
+        // Where there is room for all that the user typed, all of it comes first.
+        let typed = || all().filter(|&index| reading.sentences[index].is_typed_by_user());
+        if typed().map(|index| reading.sentences[index].text.len()).sum::<usize>() <= budget / 3 {
+            typed().for_each(|index| scores[index] += 2.0);
+        }
         let mut ranked: Vec<usize> = all().filter(|&index| scores[index] > f32::MIN).collect();
         ranked.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
         ranked.truncate(CANDIDATES);
@@ -87,7 +92,10 @@ fn frame_the_work(page: &mut Page, reading: &Reading, budget: usize) {
     if let Some(first) = requests().find(is_task).or_else(|| (0..sentences.len()).find(says_much)) {
         page.pin(of_message(first).filter(says_much), false, budget / 24);
     }
-    let informs = |index: &usize| !sentences[*index].cues.contains(Cues::INTENT | Cues::LEAD_IN);
+    let informs = |index: &usize| {
+        sentences[*index].layout == Layout::Prose
+            && !sentences[*index].cues.contains(Cues::INTENT | Cues::LEAD_IN)
+    };
     page.pin(requests().rev().filter(is_task).take(1), true, budget / 40);
     page.pin((0..sentences.len()).rev().filter(says_much).filter(informs).take(4), true, budget / 18);
 }

@@ -246,7 +246,12 @@ impl<'a> Page<'a> {
                     && self.leans_back(sentence);
                 let same = last.section == section
                     && (sentence.continues || (section == Section::Overview && !self.excerpts));
-                if same || (sentence.continues && aside) || sets_up {
+                // In a whole conversation a list or a code block stays with the words that lead to it.
+                let listed = !self.excerpts
+                    && matches!(sentence.layout, Layout::Item | Layout::Code)
+                    && last.section != Section::Rules
+                    && (section == last.section || !matches!(section, Section::Rules | Section::Open));
+                if same || listed || (sentence.continues && aside) || sets_up {
                     last.sentences.end += 1;
                     last.section = if sets_up { section } else { last.section };
                     continue;

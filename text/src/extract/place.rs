@@ -46,7 +46,7 @@ impl<'a> Placer<'a> {
             Section::Rules
         } else if has(Cues::QUESTION) {
             if is_latest { Section::Open } else { Section::Overview }
-        } else if decides {
+        } else if decides && sentence.text.contains(|c: char| c == ' ' || is_han(c)) {
             unless(&self.reversed, Section::Decisions)
         } else if has(Cues::OPEN) {
             // Long ago, and about something that the conversation went on with: nothing says that it is still open.

@@ -150,7 +150,13 @@ fn wordings(sentence: &Sentence) -> [f32; 4] {
     let weight = |cues: Cues, weight: f32| if sentence.cues.intersects(cues) { weight } else { 0.0 };
     [
         [0.0, 1.1, 1.6, 2.1][usize::from(sentence.rule_strength())]
-            * if sentence.role == Role::User { 1.0 } else { 0.75 },
+            * if sentence.role == Role::User {
+                1.0
+            } else if sentence.is_whole() {
+                0.75
+            } else {
+                0.4
+            },
         weight(Cues::DECISION, 1.4).max(weight(Cues::REVERSAL | Cues::SETTLED, 0.8)),
         weight(Cues::DONE, 0.3).max(weight(Cues::OPEN, 0.4)),
         weight(Cues::FACT, 0.6),
@@ -172,7 +178,7 @@ fn trust(reading: &Reading) -> [f32; 4] {
 
 fn mood(sentence: &Sentence, trust: [f32; 4], recency: f32) -> f32 {
     let weight = |cues: Cues, weight: f32| if sentence.cues.intersects(cues) { weight } else { 0.0 };
-    let by_user = sentence.role == Role::User && (sentence.layout != Layout::Code || sentence.is_whole());
+    let by_user = sentence.is_typed_by_user();
     let mut kinds = wordings(sentence);
     kinds.iter_mut().zip(trust).filter(|_| !by_user).for_each(|(kind, trust)| *kind *= trust);
     let main = kinds.into_iter().fold(0.0, f32::max);

@@ -65,7 +65,7 @@ const PHRASES: &[(Cues, &str)] = &[
         "^ dont|^ do not|^ never|please dont|please do not|please never|and dont|but dont|and do not|but do not|\
         and never|but never|just dont|so dont|^ avoid|please avoid|so avoid|and avoid|must not|mustnt|must never|should never|shall not|\
         may not be|not allowed|not permitted|not to be|are not to|is not to|forbidden|prohibited|banned|off limits|\
-        hands off|under no|is not okay|is not ok|not acceptable|unacceptable|cant go|cannot go|can never|no account|refrain from|stay away|stay out|keep out|steer clear|^ no more|\
+        hands off|under no|is not okay|is not ok|not acceptable|unacceptable|cant go|cannot go|can never|no account|refrain from|stay away|stay out|keep out|steer clear|\
         dont ever|do not ever|dont want|do not want|never want|out of bounds|a no go|^ quit|\
         不要|不许|不准|不得|不允许|禁止|严禁|切勿|请勿|千万别|绝不|决不|绝对不|不可以|^ 别|先别|也别|都别|就别|可别|\
         别再|别想|后别|你别|别动|别碰|别用|别改|别把|别去|别给|^ 避免|不希望|不想",
@@ -106,7 +106,7 @@ const PHRASES: &[(Cues, &str)] = &[
     ),
     (
         Cues::GENERAL,
-        "any|anywhere|anyone|every|everything|everywhere|each|all new|for all|^ all|nothing|\
+        "any|anywhere|anyone|every|everywhere|each|all new|for all|^ all|nothing|\
         nobody|before|^ when|when you|^ if|if you|^ after|unless|without|until|only|\
         所有|任何|全部|每个|每条|每一|都|之前|前先|前要|时候|如果|除非|的时|时要|时用|时请",
     ),

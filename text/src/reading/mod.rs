@@ -90,9 +90,18 @@ impl<'a> Reading<'a> {
 }
 
 impl Sentence<'_> {
+    /// Whether this is a whole sentence: not a fragment, a comment in code or a line of a log.
     pub fn is_whole(&self) -> bool {
-        self.text.trim_end_matches(['"', '”', '」', ')', '*', '\'']).ends_with(['.', '。', '！'])
-            && !self.text.ends_with("...")
+        let text = self.text.trim_end_matches(['"', '”', '」', ')', '*', '\'']);
+        let starts = || text.starts_with(|c: char| c.is_uppercase() || is_han(c)) && !text.contains('\\');
+        text.ends_with(['.', '。', '！'])
+            && !text.ends_with("...")
+            && (self.layout != Layout::Code || starts())
+    }
+
+    /// Whether the user wrote this, rather than pasted it.
+    pub fn is_typed_by_user(&self) -> bool {
+        self.role == Role::User && (self.layout != Layout::Code || self.is_whole())
     }
 
     pub fn end(&self) -> usize {
@@ -103,11 +112,7 @@ impl Sentence<'_> {
     pub fn rule_strength(&self) -> u8 {
         let has = |cues| self.cues.intersects(cues);
         let asks = has(Cues::QUESTION) && !(has(Cues::STANDING | Cues::MANNER) && has(Cues::WISH));
-        // In pasted text only a whole sentence can be the user's own.
-        let whole = self.text.starts_with(|c: char| c.is_uppercase() || is_han(c))
-            && self.is_whole()
-            && !self.text.contains('\\');
-        let pasted = self.layout == Layout::Code && !whole;
+        let pasted = self.layout == Layout::Code && !self.is_whole();
         let reports = has(Cues::COMPLAINT | Cues::PAST | Cues::HEDGE)
             || (self.role == Role::Assistant && has(Cues::DONE));
         if asks || pasted || self.terms.is_empty() {
