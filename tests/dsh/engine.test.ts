@@ -6,7 +6,7 @@ import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { prepareDsh } from "../support/dsh.ts";
-import { jobsIn } from "../support/model.ts";
+import { jobsIn, turnOf } from "../support/model.ts";
 import { until } from "../support/wait.ts";
 
 /** Makes DSH start this shell script, in which `$REAL` is the executable, in the engine's place. */
@@ -94,6 +94,21 @@ test("while another engine holds the store, turns go on and commands say so; the
   assert.match(await dsh.refused(source, "status"), /another process may be using its store/);
   other.stdin.end();
   await handoffWorks(dsh, source);
+});
+
+test("a turn that starts while the engine is restarting waits for its mail", async (t) => {
+  const dsh = await prepareDsh(t);
+  wrapEngine(dsh, 'while [ -e "$HOME/wait" ]; do sleep 0.05; done; exec "$REAL" "$@"');
+  await dsh.start();
+  const [source, target] = [await dsh.session("Source", "Use fact-redis."), await dsh.session("Target")];
+  const job = await dsh.send(source, target, "delivered");
+  writeFileSync(join(dsh.folder, "wait"), "");
+  process.kill(await dsh.enginePid(), "SIGKILL");
+  await until("the engine's end to be noticed", () => dsh.output.includes("ended with SIGKILL"));
+  await dsh.queue(target, "At once.");
+  await until("the turn", async () => (await dsh.events(target)).some(({ type }) => type === "turn/start"));
+  rmSync(join(dsh.folder, "wait"));
+  assert.deepEqual(jobsIn(await dsh.model.request(turnOf(target))), [job]);
 });
 
 test("a command whose answer is lost with the engine is asked again, and makes one job", async (t) => {
