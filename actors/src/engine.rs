@@ -1,6 +1,6 @@
 //! The one handle on the actors. Nothing outside this crate names actix.
 
-use std::{cell::RefCell, rc::Rc, sync::Arc};
+use std::{cell::RefCell, path::PathBuf, rc::Rc, sync::Arc};
 
 use actix::{Actor, Addr, Arbiter};
 use serde::{Deserialize, Serialize};
@@ -8,6 +8,7 @@ use sideband_events::{Address, Command, Connection, Job, Route, Store};
 use sideband_projections::{
     capsule, inbox,
     jobs::{self, Viewer},
+    runs, setups,
     status::{Action, Party, Status},
 };
 use sideband_text::compose;
@@ -18,10 +19,13 @@ use crate::{
     Capsule, ClaimRequest, Config, Error, Result, Submission, TargetInfo,
     cancel::{Cancel, CancelJob},
     capture::{self, Capture},
+    clients,
     deliver::{self, Deliver, Settle},
     error::refuse,
     journal::{Changes, Committed, InboxChange, Journal, Tx},
-    ports::{Clock, Host, Model},
+    ports::{Clock, Host, Model, RunHost},
+    reach::Roots,
+    runs::Runs,
     shared::Shared,
     summarize::Summarize,
 };
@@ -36,6 +40,8 @@ pub struct Options {
     pub config: Config,
     /// With a host, the engine resumes all unfinished work. Without one, it touches only what it is asked to.
     pub host: Option<Rc<dyn Host>>,
+    /// Without it, runs can be read and not started.
+    pub runs: Option<Rc<dyn RunHost>>,
     pub model: Rc<dyn Model>,
     pub clock: Clock,
     /// False keeps Journal on the caller's thread, which makes a run repeatable.
@@ -64,11 +70,12 @@ pub struct Engine {
     capture: Addr<Capture>,
     deliver: Addr<Deliver>,
     cancel: Addr<Cancel>,
+    pub(crate) runs: Option<(Addr<Runs>, Rc<dyn RunHost>)>,
 }
 
 impl Engine {
     pub async fn start(mut store: Store, options: Options) -> Result<Self> {
-        let Options { config, host, model, clock, journal_thread } = options;
+        let Options { config, host, runs: run_host, model, clock, journal_thread } = options;
         config.settings.check()?;
         let transaction = store.db.transaction()?;
         if !sideband_projections::is_current(&transaction)? {
@@ -78,6 +85,7 @@ impl Engine {
             config.remember(&transaction)?;
         }
         let unfinished = if host.is_some() { unfinished(&transaction)? } else { Changes::default() };
+        let (active_runs, open_setups) = (runs::active(&transaction)?, setups::unsettled(&transaction)?);
         transaction.commit()?;
 
         let arbiter = if journal_thread { Arbiter::new().handle() } else { Arbiter::current() };
@@ -86,15 +94,21 @@ impl Engine {
         let summarize = Summarize::start(shared.clone(), model);
         let deliver = Deliver::start(shared.clone());
         let unfinished = Committed(Arc::new(unfinished));
-        for listener in [summarize.clone().recipient(), deliver.clone().recipient()] {
-            shared.journal.listen(listener.clone());
+        let listeners = [summarize.clone().recipient(), deliver.clone().recipient()];
+        // All listen before any works, or one could miss what another commits.
+        listeners.iter().for_each(|listener| shared.journal.listen(listener.clone()));
+        for listener in listeners {
             listener.send(unfinished.clone()).await?;
         }
         if shared.host.is_some() {
             crate::erase::start_retention(shared.clone());
+            open_setups
+                .into_iter()
+                .for_each(|(id, files)| crate::relay_setup::settle(shared.clone(), id, files));
         }
+        let runs = run_host.map(|host| (Runs::start(shared.clone(), host.clone(), active_runs), host));
         let cancel = Cancel { shared: shared.clone(), summarize, deliver: deliver.clone() }.start();
-        Ok(Self { capture: Capture(shared.clone()).start(), deliver, cancel, shared })
+        Ok(Self { capture: Capture(shared.clone()).start(), deliver, cancel, runs, shared })
     }
 
     pub fn config(&self) -> Rc<Config> {
@@ -125,7 +139,8 @@ impl Engine {
     }
 
     /// Queues one job for each target, and gives their ids once they are on disk.
-    pub async fn send(&self, submission: Submission) -> Result<Vec<(String, Party)>> {
+    pub async fn send(&self, mut submission: Submission) -> Result<Vec<(String, Party)>> {
+        clients::vet(&self.shared, &mut submission).await?;
         self.capture.send(submission).await?
     }
 
@@ -135,7 +150,13 @@ impl Engine {
 
     /// Notes that an MCP client exists, so that it can be sent to.
     pub async fn meet(&self, name: String) -> Result<()> {
+        clients::check_name(&name)?;
         capture::meet(&self.shared, name).await
+    }
+
+    /// The real paths of the folders that MCP clients may work in.
+    pub async fn client_roots(&self) -> Result<Vec<PathBuf>> {
+        Ok(Roots::of(&self.shared).await?.0)
     }
 
     /// Takes an action, and gives the job as it stands afterwards.

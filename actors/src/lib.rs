@@ -5,6 +5,7 @@
 
 mod cancel;
 mod capture;
+mod clients;
 mod deliver;
 mod engine;
 pub mod erase;
@@ -12,6 +13,8 @@ mod error;
 mod journal;
 pub mod ports;
 mod reach;
+mod relay_setup;
+mod runs;
 mod settings;
 mod shared;
 mod summarize;
@@ -20,5 +23,8 @@ pub use capture::{Order, Sender, Submission, Target, TargetInfo, TargetState};
 pub use deliver::{Capsule, ClaimRequest};
 pub use engine::{Act, Engine, Options, block_on};
 pub use error::{Error, Result};
+pub use journal::rebuild;
+pub use relay_setup::HostEntry;
+pub use runs::{RunRef, StartRun};
 pub use settings::Settings;
 pub use shared::Config;

@@ -6,6 +6,8 @@ use sideband_events::{Route, Time, Usage, snapshot::Role};
 use sideband_relay::Permission;
 use ts_rs::TS;
 
+pub use crate::runs::port::*;
+
 /// A call into the host failed.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum HostError {

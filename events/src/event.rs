@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Handoff, Route, TextRef, Time, texts::IdRanges};
+use crate::{Handoff, Route, RunEvent, SetupEvent, TextRef, Time, texts::IdRanges};
 
 /// An event with its place in the log. Its JSON is what the hash chain covers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,6 +22,8 @@ pub struct Record {
 #[serde(rename_all = "camelCase")]
 pub enum Event {
     Job(JobEvent),
+    Run(RunEvent),
+    Setup(SetupEvent),
 }
 
 impl Event {
@@ -29,6 +31,8 @@ impl Event {
     pub fn name(&self) -> &'static str {
         match self {
             Self::Job(event) => event.into(),
+            Self::Run(event) => event.into(),
+            Self::Setup(event) => event.into(),
         }
     }
 
@@ -36,6 +40,8 @@ impl Event {
     pub fn texts(&self) -> Vec<TextRef> {
         match self {
             Self::Job(event) => event.texts(),
+            Self::Run(event) => event.texts(),
+            Self::Setup(_) => Vec::new(),
         }
     }
 }

@@ -1,11 +1,14 @@
-//! The facts: event types, the pure job state machine and the SQLite log.
+//! The facts: event types, the pure state machines and the SQLite log.
 
 mod address;
 mod decide;
+pub mod erasure;
 mod event;
 mod handoff;
 mod job;
 pub mod log;
+mod run;
+mod setup;
 pub mod snapshot;
 mod store;
 pub mod texts;
@@ -17,7 +20,9 @@ pub use event::{
 };
 pub use handoff::{Coverage, Delivery, Handoff, Route, Scope};
 pub use job::{Job, Spend, State, evolve};
+pub use run::{Ask, AskKind, Assignment, Ending, Run, RunCommand, RunEnd, RunEvent, RunRefusal, RunState};
 pub use rusqlite::{self, Connection};
+pub use setup::{ConfigChange, SetupEvent};
 pub use store::{DATABASE, Error, FORMAT, Result, Store};
 pub use texts::TextRef;
 

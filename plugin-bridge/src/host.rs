@@ -4,8 +4,9 @@ use std::{future::pending, time::Duration};
 
 use async_trait::async_trait;
 use sideband_actors::ports::{
-    Completion, Conversation, Host, HostError, HostResult, Mail, MemberMessage, Model, ModelName,
-    ModelRequest, NewSession, Page, RoomInfo, SessionInfo, Span, Trace, TraceQuery, Wake,
+    BeginRun, Completion, Conversation, Host, HostError, HostResult, Mail, MemberMessage, Model, ModelName,
+    ModelRequest, NewSession, Page, RoomInfo, RunHost, RunPrompt, RunQuery, RunView, SessionInfo, Span,
+    Trace, TraceQuery, Wake,
 };
 use sideband_events::Route;
 use sideband_relay::Permission;
@@ -14,8 +15,8 @@ use crate::{
     endpoint::Endpoints,
     rpc::{self, Method, Peer},
     wire::{
-        Complete, CountConversation, GetDefaultRoute, GetPermission, ListRooms, ListSessions, ListWorkspaces,
-        ReadConversation,
+        Complete, CountConversation, GetDefaultRoute, GetPermission, GetUrl, ListRooms, ListSessions,
+        ListWorkspaces, ReadConversation, StopRun,
     },
 };
 
@@ -90,6 +91,29 @@ impl Host for Plugin {
 
     async fn default_route(&self) -> HostResult<Option<ModelName>> {
         self.ask(GetDefaultRoute {}).await
+    }
+}
+
+#[async_trait(?Send)]
+impl RunHost for Plugin {
+    async fn begin(&self, begin: BeginRun) -> HostResult<()> {
+        self.ask(begin).await
+    }
+
+    async fn steer(&self, prompt: RunPrompt) -> HostResult<()> {
+        self.ask(prompt).await
+    }
+
+    async fn look(&self, query: RunQuery) -> HostResult<RunView> {
+        self.ask(query).await
+    }
+
+    async fn stop(&self, query: RunQuery) -> HostResult<()> {
+        self.ask(StopRun(query)).await
+    }
+
+    async fn url(&self) -> HostResult<Option<String>> {
+        self.ask(GetUrl {}).await
     }
 }
 

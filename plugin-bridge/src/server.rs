@@ -3,7 +3,10 @@
 use std::{cell::RefCell, collections::HashMap, path::Path, rc::Rc, sync::Arc, time::Duration};
 
 use chrono::SubsecRound;
-use sideband_actors::{Config, Engine, Options, Result, ports::Host};
+use sideband_actors::{
+    Config, Engine, Options, Result,
+    ports::{Host, RunHost},
+};
 use sideband_events::{Address, Store};
 use tokio::{
     io::{stdin, stdout},
@@ -41,6 +44,7 @@ impl Service {
         models.endpoints.admit(config.settings.route().as_ref(), api_key)?;
         let options = Options {
             config,
+            runs: plugin.clone().map(|plugin| Rc::new(plugin) as Rc<dyn RunHost>),
             host: plugin.map(|plugin| Rc::new(plugin) as Rc<dyn Host>),
             model: models.clone(),
             clock: Arc::new(|| chrono::Utc::now().trunc_subsecs(3)),

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use sideband_actors::{
     Settings,
     ports::{
-        Completion, Mail, MemberMessage, ModelName, ModelRequest, NewSession, Page, RoomInfo, SessionInfo,
-        Span, Trace, TraceQuery, Wake,
+        BeginRun, Completion, Mail, MemberMessage, ModelName, ModelRequest, NewSession, Page, RoomInfo,
+        RunPrompt, RunQuery, RunView, SessionInfo, Span, Trace, TraceQuery, Wake,
     },
 };
 use sideband_relay::Permission;
@@ -60,6 +60,12 @@ pub struct Complete {
     pub request: ModelRequest,
 }
 
+#[derive(Serialize, Deserialize, TS)]
+pub struct StopRun(pub RunQuery);
+
+#[derive(Serialize, Deserialize, TS)]
+pub struct GetUrl {}
+
 macro_rules! host_methods {
     ($($name:literal: $params:ty => $result:ty,)*) => {
         $(impl Method for $params {
@@ -84,6 +90,11 @@ host_methods! {
     "readConversation": ReadConversation => Page,
     "countConversation": CountConversation => usize,
     "complete": Complete => Completion,
+    "beginRun": BeginRun => (),
+    "steerRun": RunPrompt => (),
+    "lookAtRun": RunQuery => RunView,
+    "stopRun": StopRun => (),
+    "url": GetUrl => Option<String>,
 }
 
 /// The TypeScript declarations of every type that has been visited.
@@ -123,15 +134,16 @@ pub(crate) fn describe<M: Method<Result: TS> + TS>(types: &mut Declarations) -> 
 }
 
 /// The files of `plugin-bridge/dsh/generated`, by name.
-pub fn generated() -> [(&'static str, String); 3] {
+pub fn generated() -> [(&'static str, String); 4] {
     let config = ts_rs::Config::new().with_large_int("number");
     let mut types = Declarations { config, seen: HashSet::new(), by_name: BTreeMap::new() };
     let engine: String = methods::descriptions().map(|describe| describe(&mut types)).collect();
     let host: String = HOST_METHODS.iter().map(|describe| describe(&mut types)).collect();
     let declarations = types.by_name.into_values().collect::<Vec<_>>().join("\n");
+    let heading =
+        "// Generated from the Rust types: run `UPDATE=1 cargo test -p sideband-bridge --test generated`.";
     let wire = format!(
-        "// Generated from the Rust types: run `UPDATE=1 cargo test -p sideband-bridge --test generated`.\n\n\
-         export interface EngineMethods {{\n{engine}}}\n\nexport interface HostMethods {{\n{host}}}\n\n{declarations}"
+        "{heading}\n\nexport interface EngineMethods {{\n{engine}}}\n\nexport interface HostMethods {{\n{host}}}\n\n{declarations}"
     );
     let draft = || schemars::generate::SchemaSettings::draft07().into_generator();
     let pretty = |schema: schemars::Schema| {
@@ -140,8 +152,11 @@ pub fn generated() -> [(&'static str, String); 3] {
         value.sort_all_objects();
         format!("{value:#}\n")
     };
+    let mut offerings = methods::relay::offerings();
+    offerings.sort_all_objects();
     [
         ("wire.ts", wire),
+        ("offerings.ts", format!("{heading}\n\nexport const OFFERINGS = {offerings:#} as const;\n")),
         ("settings.schema.json", pretty(draft().into_root_schema_for::<Settings>())),
         ("relay.schema.json", pretty(draft().into_root_schema_for::<sideband_relay::Settings>())),
     ]

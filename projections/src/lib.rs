@@ -2,10 +2,13 @@
 
 pub mod answers;
 pub mod capsule;
+pub mod holds;
 pub mod inbox;
 pub mod jobs;
 mod projector;
 mod reason;
+pub mod runs;
+pub mod setups;
 pub mod status;
 pub mod timeline;
 pub mod verify;

@@ -4,10 +4,11 @@ use std::collections::{BTreeSet, HashMap};
 
 use sideband_events::{Connection, Error, Event, Job, JobEvent, Record, Result, Store, evolve, log};
 
-use crate::{answers, jobs};
+use crate::{answers, jobs, runs, setups};
 
 /// Raise this when a table or `Job` changes shape: the next start then rebuilds.
 const VERSION: u32 = 1;
+const SCHEMA: &str = include_str!("schema.sql");
 const VERSION_KEY: &str = "projections";
 /// Jobs kept in memory between flushes, so that a job's burst of events costs one read and one write.
 const CACHED_JOBS: usize = 1024;
@@ -31,6 +32,8 @@ impl Projector {
     pub fn apply(&mut self, db: &Connection, record: &Record) -> Result<()> {
         match &record.event {
             Event::Job(event) => self.apply_to_job(db, record, event),
+            Event::Run(event) => runs::apply(db, record, event),
+            Event::Setup(event) => setups::apply(db, &record.stream, event),
         }
     }
 
@@ -70,13 +73,18 @@ impl Projector {
 
     /// Replaces the tables with empty ones.
     pub fn reset(db: &Connection) -> Result<Self> {
-        db.execute_batch(include_str!("schema.sql"))?;
+        db.execute_batch(SCHEMA)?;
         Ok(Self::default())
     }
 }
 
-/// Whether this version of the code made the tables.
+/// Whether this version of the code made the tables, and all of them are there.
 pub fn is_current(db: &Connection) -> Result<bool> {
+    for table in SCHEMA.lines().filter_map(|line| line.strip_prefix("CREATE TABLE ")?.split(' ').next()) {
+        if !db.table_exists(None, table)? {
+            return Ok(false);
+        }
+    }
     Ok(Store::recall(db, VERSION_KEY)? == Some(VERSION))
 }
 

@@ -19,3 +19,29 @@ CREATE TABLE answers (
     answer   TEXT NOT NULL,
     redacted INTEGER NOT NULL
 ) STRICT;
+
+DROP TABLE IF EXISTS runs;
+CREATE TABLE runs (
+    first_seq INTEGER PRIMARY KEY,
+    id        TEXT NOT NULL UNIQUE,
+    client    TEXT NOT NULL,
+    session   TEXT NOT NULL,
+    active    INTEGER NOT NULL,
+    run       TEXT NOT NULL
+) STRICT;
+CREATE INDEX runs_by_client ON runs (client);
+CREATE INDEX runs_by_session ON runs (session);
+CREATE INDEX active_runs ON runs (first_seq) WHERE active;
+
+DROP TABLE IF EXISTS host_files;
+CREATE TABLE host_files (
+    host TEXT NOT NULL,
+    path TEXT NOT NULL,
+    PRIMARY KEY (host, path)
+) STRICT;
+
+DROP TABLE IF EXISTS open_setups;
+CREATE TABLE open_setups (
+    id    TEXT PRIMARY KEY,
+    files TEXT NOT NULL
+) STRICT;

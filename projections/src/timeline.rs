@@ -6,7 +6,7 @@ use ts_rs::TS;
 
 use crate::{
     capsule::{counted, shorten},
-    reason,
+    reason, runs, setups,
     status::Party,
 };
 
@@ -28,6 +28,8 @@ impl Entry {
         let text = match (&record.event, job) {
             (Event::Job(event), Some(job)) => describe(db, job, event)?,
             (Event::Job(_), None) => "its job is missing from the projections".into(),
+            (Event::Run(event), _) => runs::describe(db, &record.stream, event)?,
+            (Event::Setup(event), _) => setups::describe(event),
         };
         Ok(Self {
             seq: record.seq,

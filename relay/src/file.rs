@@ -30,9 +30,17 @@ pub struct FileChange {
 
 impl FileChange {
     fn new(path: &Path, before: Option<&str>, after: &str) -> Self {
-        let hash = |text: &str| Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect();
         Self { path: path.into(), before: before.map(hash), after: hash(after) }
     }
+}
+
+fn hash(text: &str) -> String {
+    Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// The file's hash, as a [`FileChange`] gives it, or none if it cannot be read.
+pub fn file_hash(path: &Path) -> Option<String> {
+    read(path).ok()?.as_deref().map(hash)
 }
 
 /// The file's text, or none if it does not exist.

@@ -5,7 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 
-use crate::{Error, Host};
+use crate::{Error, Host, Settings};
 
 /// The variables that Codex passes to a server unasked.
 #[cfg(not(windows))]
@@ -51,6 +51,17 @@ pub fn usual_file(host: Host, environment: &Environment) -> Result<PathBuf, Erro
         Host::ClaudeCode => (environment.path("CLAUDE_CONFIG_DIR").or(home), ".claude.json"),
     };
     Ok(folder.ok_or(Error::NoHome)?.join(name))
+}
+
+/// The file for `host` when none is named: `mcpConfigPath` if that is this host's, else the usual one.
+pub fn default_file(settings: &Settings, host: Host) -> Result<PathBuf, Error> {
+    match &settings.mcp_config_path {
+        Some(path) if host == settings.host => Ok(path.clone()),
+        _ => usual_file(
+            host,
+            &Environment::current().map_err(Error::io("read", "the current folder".as_ref()))?,
+        ),
+    }
 }
 
 /// The file that holds one project's servers for `host`.

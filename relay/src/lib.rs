@@ -27,8 +27,8 @@ pub use doctor::{
     doctor, setup_text,
 };
 pub use error::{Error, WriteError};
-pub use file::{FileChange, MAX_FILE_BYTES};
-pub use hosts::{Environment, project_file, usual_file};
+pub use file::{FileChange, MAX_FILE_BYTES, file_hash};
+pub use hosts::{Environment, default_file, project_file, usual_file};
 pub use paths::{PACKAGE_NAME, workspace_roots};
 pub use probe::{Probe, ProbeStatus, probe};
 pub use settings::{DEFAULT_DSH_PACKAGE, Host, Installation, Launcher, Permission, Settings};

@@ -15,6 +15,22 @@ export interface EngineMethods {
   acknowledge: { params: Acknowledge; result: null };
   settle: { params: Settle; result: null };
   wakeDropped: { params: WakeDropped; result: null };
+  forget: { params: Forget; result: Forgotten };
+  rebuild: { params: Rebuild; result: number };
+  relayDoctor: { params: RelayDoctor; result: DoctorReport };
+  relayPlan: { params: RelayPlan; result: PlannedSetup };
+  relayWrite: { params: RelayWrite; result: SetupOutcome };
+  relayRemove: { params: RelayRemove; result: FileChange | null };
+  relayCommand: { params: RelayCommand; result: Reply };
+  relayToolApproval: { params: RelayToolApproval; result: string | null };
+  relayTool: { params: RelayTool; result: SetupOutcome };
+  reach: { params: GetReach; result: Reach };
+  startRun: { params: StartRun; result: RunStatus };
+  steerRun: { params: SteerRun; result: RunStatus };
+  cancelRun: { params: CancelRun; result: RunStatus };
+  waitRun: { params: WaitRun; result: RunStatus };
+  runs: { params: ListRuns; result: Array<RunStatus> };
+  runChanged: { params: RunChanged; result: null };
   watch: { params: WatchJobs; result: FeedUpdate };
   inspect: { params: InspectJob; result: Inspection | null };
   choices: { params: GetChoices; result: Choices };
@@ -38,6 +54,11 @@ export interface HostMethods {
   readConversation: { params: ReadConversation; result: Page };
   countConversation: { params: CountConversation; result: number };
   complete: { params: Complete; result: Completion };
+  beginRun: { params: BeginRun; result: null };
+  steerRun: { params: RunPrompt; result: null };
+  lookAtRun: { params: RunQuery; result: RunView };
+  stopRun: { params: StopRun; result: null };
+  url: { params: GetUrl; result: string | null };
 }
 
 /**
@@ -59,10 +80,20 @@ export type Action = "cancel" | "retry" | "approve" | "dismiss" | "wake";
  */
 export type Address = string;
 
+export type AskKind = "approval" | "question";
+
 /**
  * Waits until the engine has taken a job as far as it can by itself.
  */
 export type AwaitJob = { viewer: Viewer, job: string, };
+
+export type BeginRun = { prompt: RunPrompt, permission: Permission, workspace: string, 
+/**
+ * The title of the Session to create; absent if it exists.
+ */
+title: string | null, };
+
+export type CancelRun = { run: RunRef, };
 
 export type Capsule = { job: string, text: string, 
 /**
@@ -139,14 +170,35 @@ export type Configure = { settings: Settings, relay: RelaySettings | null, };
 export type CountConversation = { capture: string, span: Span, };
 
 /**
+ * DSH's credentials file, which is never opened.
+ */
+export type Credentials = { path: string, exists: boolean, };
+
+/**
+ * The `dataDirectory` in effect.
+ */
+export type DataDirectory = { path: string, };
+
+/**
  * Whether a capsule waits for the target's next turn or starts one.
  */
 export type Delivery = "quiet" | "wakeup";
 
 /**
+ * The result of the `relay_doctor` tool.
+ */
+export type DoctorReport = { 
+/**
+ * Whether setup can produce a block that starts. If not, the first warning says why.
+ */
+ok: boolean, node: NodeCheck, package: RelayPackage, launcher: LauncherCheck, workspacePolicy: WorkspacePolicy, credentials: Credentials, dataDirectory: DataDirectory, warnings: Array<string>, };
+
+/**
  * Replaces the text of a capsule in review.
  */
 export type EditJob = { session: string, job: string, text: string, };
+
+export type Ending = "completed" | "stopped" | "interrupted" | "tokenLimit" | "blocked" | "error" | "neverStarted" | "unreadable";
 
 /**
  * The kinds of failure.
@@ -167,16 +219,67 @@ whole: boolean, jobs: Array<JobView>,
  */
 gone: Array<string>, };
 
+/**
+ * The change of one file, without its contents.
+ */
+export type FileChange = { path: string, 
+/**
+ * The SHA-256 of the old bytes in hex, or none if there was no file.
+ */
+before: string | null, 
+/**
+ * The SHA-256 of the new bytes in hex.
+ */
+after: string, };
+
+/**
+ * Erases the text of a finished job or run.
+ */
+export type Forget = { 
+/**
+ * The whole id.
+ */
+id: string, };
+
+/**
+ * What `forget` did.
+ */
+export type Forgotten = { id: string, 
+/**
+ * It had been forgotten before, so nothing more was deleted.
+ */
+already: boolean, 
+/**
+ * Stored texts that nothing else held.
+ */
+deleted: number, 
+/**
+ * How many other jobs and runs still hold some of its text.
+ */
+sharers: number, 
+/**
+ * Those that hold most of it.
+ */
+sharedWith: Array<Sharer>, 
+/**
+ * The deleted text has left every file. False while a reader holds the store's old pages.
+ */
+complete: boolean, };
+
 export type GetChoices = { session: string, };
 
 export type GetDefaultRoute = Record<symbol, never>;
 
 export type GetPermission = { session: string, };
 
+export type GetReach = Record<symbol, never>;
+
 /**
  * The settings in force, with every default filled in.
  */
 export type GetSettings = Record<symbol, never>;
+
+export type GetUrl = Record<symbol, never>;
 
 /**
  * Queues the form's jobs, and answers as `/sideband send` does.
@@ -310,9 +413,35 @@ detail: string | null, cancelRequested: boolean, callsAModel: boolean,
 redacted: number, members: Array<MemberView>, };
 
 /**
+ * One entry in a host's list of MCP servers, with the keys and values that the host's file holds.
+ */
+export type LaunchBlock = { 
+/**
+ * `stdio`, for Cursor, which asks for it.
+ */
+type?: string, command: string, args: Array<string>, 
+/**
+ * For Codex with the `npx` launcher. A value that the user has set is kept.
+ */
+startup_timeout_sec?: number, env: { [key in string]: string }, };
+
+/**
  * How a host starts the server: through the running DSH, through `npx`, or directly.
  */
 export type Launcher = "dsh" | "npx" | "direct";
+
+/**
+ * DSH's entry script.
+ */
+export type LauncherCheck = { entry: string | null, 
+/**
+ * Whether the entry is an absolute path. Unrelated to the launcher named `direct`.
+ */
+direct: boolean, exists: boolean, 
+/**
+ * Always false: no block runs through a shell.
+ */
+shell: boolean, };
 
 /**
  * The viewer's newest jobs, up to `maxRetainedJobs`.
@@ -320,6 +449,8 @@ export type Launcher = "dsh" | "npx" | "direct";
 export type ListJobs = { viewer: Viewer, };
 
 export type ListRooms = { leader: string, };
+
+export type ListRuns = { client: string, };
 
 export type ListSessions = { 
 /**
@@ -370,6 +501,11 @@ export type NewSession = { id: string, title: string,
 like: string, };
 
 /**
+ * The Node that runs DSH.
+ */
+export type NodeCheck = { version: string | null, execPath: string | null, available: boolean, };
+
+/**
  * What to send, and where.
  */
 export type Order = { targets: Array<Target>, 
@@ -398,16 +534,91 @@ done: boolean, };
 export type Party = { address: Address, title: string | null, };
 
 /**
+ * What a run waits for.
+ */
+export type Pending = { 
+/**
+ * Tells this one from the run's others.
+ */
+id: number, kind: AskKind, subject: string, 
+/**
+ * Where the user can answer it. The log does not hold it, since DSH's port can change.
+ */
+url: string | null, };
+
+/**
  * DSH's permission presets, from least to most access.
  */
 export type Permission = "read-only" | "workspace-write" | "danger-full-access";
 
+export type PlannedSetup = { 
+/**
+ * The host's file.
+ */
+path: string, 
+/**
+ * The files that would change. Empty if all is as it should be.
+ */
+changes: Array<FileChange>, 
+/**
+ * A unified diff for people to read, not to apply.
+ *
+ * Of the host's file it shows only the keys that setup maintains, in our entry.
+ */
+diff: string, 
+/**
+ * What may still keep the host from connecting.
+ */
+warnings: Array<string>, };
+
+export type Progress = "working" | "parked" | "over";
+
 export type Queued = { id: string, target: Party, };
+
+/**
+ * What the running DSH lets a client do.
+ */
+export type Reach = { url: string | null, workspaceRoots: Array<string>, maxPermission: Permission, };
+
+/**
+ * How far a prompt got.
+ */
+export type Reached = "nothing" | "queue" | "model";
 
 /**
  * Goes to the client that submitted the capture, which need not be the plugin.
  */
 export type ReadConversation = { capture: string, span: Span, };
+
+/**
+ * Makes every projection anew from the log. The answer is the number of events.
+ */
+export type Rebuild = Record<symbol, never>;
+
+/**
+ * What follows `/relay-setup`.
+ */
+export type RelayCommand = { line: string, };
+
+/**
+ * Starts no process, and opens no credentials.
+ */
+export type RelayDoctor = Record<symbol, never>;
+
+/**
+ * The plugin's package.
+ */
+export type RelayPackage = { name: string, version: string, };
+
+/**
+ * Shows what `relayWrite` would do, and fails where that would.
+ */
+export type RelayPlan = RelayWrite;
+
+/**
+ * Takes our entry out of a host's file. Gives nothing if it was not there.
+ */
+export type RelayRemove = { host: McpHost, path: string, };
 
 /**
  * Row `relay` of `cordis.patch.yml`.
@@ -451,6 +662,33 @@ maxPermission: Permission,
 launcher?: Launcher, };
 
 /**
+ * The arguments of `relay_write_mcp_config`, as a model wrote them. With no `path`, no host's file is written.
+ */
+export type RelayTool = { host: McpHost, path?: string, };
+
+/**
+ * Gives what the user must approve before `relayTool`, if anything. It fails where that call would.
+ */
+export type RelayToolApproval = { 
+/**
+ * The calling Session, if there is one.
+ */
+session: string | null, call: RelayTool, };
+
+/**
+ * Writes a host's entry, and the `codex` profile if its launcher needs that.
+ */
+export type RelayWrite = { host: McpHost, 
+/**
+ * Absent: `mcpConfigPath` for the configured host, else the host's usual file.
+ */
+path?: string, 
+/**
+ * Absent: the configured one.
+ */
+launcher?: Launcher, };
+
+/**
  * A slash command's result, as DSH takes it.
  */
 export type Reply = { "kind": "success", "text": string } | { "kind": "error", "text": string };
@@ -474,6 +712,60 @@ members: Array<MemberInfo>, };
  * What writes the summary.
  */
 export type Route = { "kind": "host", provider: string, model: string, } | { "kind": "endpoint", url: string, model: string, keyEnv: string | null, } | { "kind": "builtIn" } | { "kind": "verbatim" };
+
+/**
+ * A look at this Session's run may have a new answer.
+ */
+export type RunChanged = { session: string, };
+
+export type RunPrompt = { session: string, 
+/**
+ * Marks the message in the Session's log.
+ */
+id: string, text: string, };
+
+export type RunQuery = { session: string, 
+/**
+ * The ids of the task and of each steer, in order.
+ */
+prompts: Array<string>, };
+
+/**
+ * A run, as its client names it.
+ */
+export type RunRef = { client: string, run: string, };
+
+/**
+ * The states that clients see.
+ */
+export type RunState = "starting" | "running" | "waiting" | "succeeded" | "failed" | "cancelled";
+
+export type RunStatus = { runId: string, state: RunState, sessionId: string, workspace: string | null, permission: string, 
+/**
+ * The start of the task.
+ */
+task: string | null, createdAt: string, updatedAt: string, pending: Pending | null, reason: string | null, answer: string | null, };
+
+/**
+ * What a Session's log says about a run.
+ */
+export type RunView = { 
+/**
+ * For each of the query's prompts.
+ */
+reached: Array<Reached>, progress: Progress, 
+/**
+ * How the last turn that concerned the run ended.
+ */
+ending: Ending | null, 
+/**
+ * The words of that turn's error.
+ */
+detail: string | null, 
+/**
+ * The model's last visible text.
+ */
+answer: string | null, ask: [AskKind, string] | null, };
 
 /**
  * Which visible messages were asked for.
@@ -545,6 +837,21 @@ retainTextDays: number | null, };
  */
 export type Settle = { session: string, };
 
+/**
+ * What a setup did.
+ */
+export type SetupOutcome = { result: WriteResult, 
+/**
+ * Every file that changed, those of the profile included.
+ */
+changes: Array<FileChange>, 
+/**
+ * What may still keep the host from connecting.
+ */
+warnings: Array<string>, };
+
+export type Sharer = { id: string, texts: number, };
+
 export type ShowJob = { viewer: Viewer, 
 /**
  * An id or a prefix.
@@ -614,6 +921,16 @@ export type Spend = { calls: number,
  */
 reused: number, inputTokens: number, outputTokens: number, };
 
+export type StartRun = { client: string, task: string, workspace: string, 
+/**
+ * The Session of an earlier run, to continue it.
+ */
+session: string | null, 
+/**
+ * Absent: read-only.
+ */
+permission: Permission | null, };
+
 /**
  * The states that users see.
  */
@@ -628,6 +945,10 @@ reason: string | null, summarizer: string, messages: number, parts: number, part
  * The start of the capsule's content; absent until there is a capsule.
  */
 firstLine: string | null, members: Array<MemberStatus>, edited: boolean, erased: boolean, actions: Array<Action>, };
+
+export type SteerRun = { run: RunRef, task: string, };
+
+export type StopRun = RunQuery;
 
 /**
  * Queues one job for each of the order's targets.
@@ -703,6 +1024,15 @@ key: string | null, role: Role, text: string,
  */
 cut: number, };
 
+/**
+ * Gives a run's status once it has ended or newly needs the user, or else when the time is up.
+ */
+export type WaitRun = { run: RunRef, timeoutMs: number, 
+/**
+ * The ids of the pending asks that the client has been told of.
+ */
+known: Array<number>, };
+
 export type Wake = { session: string, wanted: boolean, };
 
 /**
@@ -718,3 +1048,17 @@ export type WatchJobs = { session: string,
  * The last update's cursor. Absent: answer at once, with everything.
  */
 after: number | null, };
+
+/**
+ * Where MCP clients may work. Without roots, they reach the workspaces already registered in DSH.
+ */
+export type WorkspacePolicy = { restricted: boolean, roots: Array<string>, };
+
+/**
+ * The result of the `relay_write_mcp_config` tool.
+ */
+export type WriteResult = { 
+/**
+ * Whether the file at `path` now holds the block, even if it did before.
+ */
+written: boolean, path: string | null, host: McpHost, serverName: string, config: LaunchBlock, };

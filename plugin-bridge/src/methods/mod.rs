@@ -14,6 +14,7 @@ macro_rules! methods {
 pub mod audit;
 mod handoffs;
 pub mod relay;
+pub mod runs;
 pub mod web;
 
 use futures::future::LocalBoxFuture;
@@ -27,7 +28,8 @@ use crate::{
     wire::{Describe, describe},
 };
 
-const FEATURES: [&[Entry]; 4] = [handoffs::METHODS, audit::METHODS, relay::METHODS, web::METHODS];
+const FEATURES: [&[Entry]; 5] =
+    [handoffs::METHODS, audit::METHODS, relay::METHODS, runs::METHODS, web::METHODS];
 
 /// A method that the engine answers.
 pub(crate) trait Serve: Method<Result: TS> + TS {
