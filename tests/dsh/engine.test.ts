@@ -98,7 +98,8 @@ test("while another engine holds the store, turns go on and commands say so; the
 
 test("a turn that starts while the engine is restarting waits for its mail", async (t) => {
   const dsh = await prepareDsh(t);
-  wrapEngine(dsh, 'while [ -e "$HOME/wait" ]; do sleep 0.05; done; exec "$REAL" "$@"');
+  // The start goes on a little after the turn's, by which time the turn is asking for its mail.
+  wrapEngine(dsh, 'while [ -e "$HOME/wait" ]; do sleep 0.05; done; sleep 0.4; exec "$REAL" "$@"');
   await dsh.start();
   const [source, target] = [await dsh.session("Source", "Use fact-redis."), await dsh.session("Target")];
   const job = await dsh.send(source, target, "delivered");
