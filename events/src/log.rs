@@ -21,26 +21,54 @@ pub struct Head {
 pub struct Row<'a> {
     pub seq: u64,
     pub stream: &'a str,
-    pub body: &'a str,
+    pub body: &'a [u8],
     pub hash: &'a [u8],
 }
 
 impl Row<'_> {
     pub fn parse(&self) -> Result<Record> {
-        serde_json::from_str(self.body)
-            .map_err(|error| Error::Damaged(format!("event {}: {error}", self.seq)))
+        self.record().map_err(|why| self.damaged(why))
+    }
+
+    /// The event, if it is the one that follows `previous`; else what is wrong with it.
+    pub fn check(&self, previous: &Head) -> Result<(Record, Head), String> {
+        let head = Head { seq: previous.seq + 1, hash: chain(&previous.hash, self.body) };
+        if self.seq != head.seq {
+            return Err(format!("it is missing, and the log goes on with event {}", self.seq));
+        }
+        if self.hash != head.hash {
+            return Err("its hash does not match its bytes and the event before it".into());
+        }
+        match self.record()? {
+            record if record.seq != self.seq => Err(format!("it was written as event {}", record.seq)),
+            record if record.stream != self.stream => Err("it is filed under another stream".into()),
+            record => Ok((record, head)),
+        }
+    }
+
+    fn record(&self) -> Result<Record, String> {
+        let body = str::from_utf8(self.body).map_err(|_| "it is not UTF-8")?;
+        serde_json::from_str(body).map_err(|error| format!("it cannot be read: {error}"))
+    }
+
+    fn damaged(&self, why: String) -> Error {
+        Error::Damaged(format!("event {}: {why}", self.seq))
     }
 }
 
 /// The hash of an event with these stored bytes.
-pub fn chain(previous: &Hash, body: &str) -> Hash {
+pub fn chain(previous: &Hash, body: impl AsRef<[u8]>) -> Hash {
     Sha256::new().chain_update(previous).chain_update(body).finalize().into()
 }
 
 pub fn head(db: &Connection) -> Result<Head> {
+    head_before(db, i64::MAX as u64)
+}
+
+fn head_before(db: &Connection, seq: u64) -> Result<Head> {
     let last = db
-        .prepare_cached("SELECT seq, hash FROM events ORDER BY seq DESC LIMIT 1")?
-        .query_row([], |row| Ok(Head { seq: row.get(0)?, hash: row.get(1)? }));
+        .prepare_cached("SELECT seq, hash FROM events WHERE seq < ? ORDER BY seq DESC LIMIT 1")?
+        .query_row([seq], |row| Ok(Head { seq: row.get(0)?, hash: row.get(1)? }));
     Ok(last.optional()?.unwrap_or_default())
 }
 
@@ -54,10 +82,26 @@ pub fn append(db: &Connection, head: &mut Head, at: Time, stream: &str, event: E
     Ok(record)
 }
 
-/// One stream's events, oldest first.
+/// One stream's events, oldest first, each checked against its link of the chain.
 pub fn stream(db: &Connection, stream: &str) -> Result<Vec<Record>> {
     let mut records = Vec::new();
     visit(db, "SELECT * FROM events WHERE stream = ? ORDER BY seq", stream, |row| {
+        let checked = row.check(&head_before(db, row.seq)?);
+        checked.map(|(record, _)| records.push(record)).map_err(|why| row.damaged(why))
+    })?;
+    Ok(records)
+}
+
+/// Up to `limit` of the streams whose ids start with `prefix`.
+pub fn streams(db: &Connection, prefix: &str, limit: usize) -> Result<Vec<String>> {
+    let sql = "SELECT DISTINCT stream FROM events WHERE stream >= ?1 AND stream < ?1 || '~' LIMIT ?2";
+    Ok(db.prepare_cached(sql)?.query_map((prefix, limit), |row| row.get(0))?.collect::<Result<_, _>>()?)
+}
+
+/// The next events after `seq`: a few milliseconds' worth.
+pub fn page(db: &Connection, seq: u64) -> Result<Vec<Record>> {
+    let mut records = Vec::new();
+    visit(db, "SELECT * FROM events WHERE seq > ? ORDER BY seq LIMIT 2048", seq, |row| {
         row.parse().map(|record| records.push(record))
     })?;
     Ok(records)
@@ -72,7 +116,7 @@ pub fn scan<E: From<Error>>(
     visit(db, "SELECT * FROM events WHERE seq > ? ORDER BY seq", seq, each)
 }
 
-fn visit<E: From<Error>>(
+pub(crate) fn visit<E: From<Error>>(
     db: &Connection,
     sql: &str,
     argument: impl rusqlite::ToSql,
@@ -80,7 +124,7 @@ fn visit<E: From<Error>>(
 ) -> Result<(), E> {
     fn columns<'a>(row: &'a rusqlite::Row) -> rusqlite::Result<Row<'a>> {
         let (stream, body, hash) =
-            (row.get_ref(1)?.as_str()?, row.get_ref(2)?.as_str()?, row.get_ref(3)?.as_blob()?);
+            (row.get_ref(1)?.as_str()?, row.get_ref(2)?.as_bytes()?, row.get_ref(3)?.as_bytes()?);
         Ok(Row { seq: row.get(0)?, stream, body, hash })
     }
     let mut statement = db.prepare_cached(sql).map_err(Error::from)?;

@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 use ts_rs::TS;
 
 use crate::{
-    Error, Result, TextRef,
+    Error, Event, JobEvent, Result, TextRef,
     texts::{self, IdRanges, Staging},
 };
 
@@ -38,35 +38,40 @@ pub struct Manifest {
 }
 
 impl Manifest {
-    pub fn read(db: &Connection, snapshot: TextRef) -> Result<Self> {
-        Ok(serde_json::from_str(&texts::require(db, snapshot)?)?)
+    /// The manifest of the snapshot that `event` refers to, if there is one and it is not erased.
+    pub fn of(db: &Connection, event: &Event) -> Result<Option<Self>> {
+        let Event::Job(JobEvent::JobQueued(handoff)) = event else { return Ok(None) };
+        Ok(texts::get(db, handoff.snapshot)?.map(|json| serde_json::from_str(&json)).transpose()?)
     }
+
+    /// Whether `messages` are the ones that it was made over.
+    pub fn covers(&self, messages: &[TextRef]) -> bool {
+        self.digest == digest(messages)
+    }
+}
+
+fn digest(messages: &[TextRef]) -> String {
+    hex::encode(messages.iter().fold(Sha256::new(), |digest, it| digest.chain_update(it.digest)).finalize())
 }
 
 /// Stages `messages`, oldest first, with their manifest.
 pub fn stage(db: &Connection, staging: &mut Staging, messages: &[Message]) -> Result<TextRef> {
-    let mut digest = Sha256::new();
-    let ids = messages.iter().map(|Message { role, text }| {
-        let handle = staging.add(db, &format!("{role}\n{text}"))?;
-        digest.update(handle.digest);
-        Ok(handle.id)
-    });
-    let messages = ids.collect::<Result<_>>()?;
-    staging.add(db, &serde_json::to_string(&Manifest { messages, digest: hex::encode(digest.finalize()) })?)
+    let handles = messages.iter().map(|Message { role, text }| staging.add(db, &format!("{role}\n{text}")));
+    let handles = handles.collect::<Result<Vec<_>>>()?;
+    let manifest = Manifest { messages: handles.iter().map(|it| it.id).collect(), digest: digest(&handles) };
+    staging.add(db, &serde_json::to_string(&manifest)?)
 }
 
 /// A snapshot's messages, oldest first, checked against its digest.
 pub fn load(db: &Connection, snapshot: TextRef) -> Result<Vec<Message>> {
     let damaged =
         || Error::Damaged(format!("a message of the snapshot in text {} is missing or changed", snapshot.id));
-    let manifest = Manifest::read(db, snapshot)?;
-    let mut digest = Sha256::new();
+    let manifest: Manifest = serde_json::from_str(&texts::require(db, snapshot)?)?;
     let messages = manifest.messages.ids().map(|id| {
         let (handle, stored) = texts::load(db, id)?.ok_or_else(damaged)?;
-        digest.update(handle.digest);
         let (role, text) = stored.split_once('\n').ok_or_else(damaged)?;
-        Ok(Message { role: role.parse().map_err(|_| damaged())?, text: text.into() })
+        Ok((handle, Message { role: role.parse().map_err(|_| damaged())?, text: text.into() }))
     });
-    let messages = messages.collect::<Result<_>>()?;
-    if hex::encode(digest.finalize()) == manifest.digest { Ok(messages) } else { Err(damaged()) }
+    let (handles, messages): (Vec<_>, _) = messages.collect::<Result<_>>()?;
+    if manifest.covers(&handles) { Ok(messages) } else { Err(damaged()) }
 }

@@ -1,6 +1,10 @@
 //! What people and models wrote: stored once, outside the chain, so that it can be erased.
 
-use std::{collections::HashMap, fmt, str::FromStr};
+use std::{
+    collections::{BTreeMap, HashMap},
+    fmt,
+    str::FromStr,
+};
 
 use rusqlite::{Connection, OptionalExtension};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
@@ -18,7 +22,7 @@ pub struct TextRef {
 }
 
 impl TextRef {
-    fn new(id: u64, salt: &Salt, fingerprint: &Hash) -> Self {
+    fn new(id: u64, salt: &[u8], fingerprint: &[u8]) -> Self {
         Self { id, digest: Sha256::new().chain_update(salt).chain_update(fingerprint).finalize().into() }
     }
 }
@@ -77,6 +81,74 @@ impl FromIterator<u64> for IdRanges {
     }
 }
 
+/// A set of text ids, at one bit each: for each block of 64 ids, a mask.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct IdSet(pub BTreeMap<u64, u64>);
+
+impl IdSet {
+    pub fn contains(&self, id: u64) -> bool {
+        self.0.get(&(id / 64)).is_some_and(|mask| mask >> (id % 64) & 1 == 1)
+    }
+
+    /// In rising order.
+    pub fn ids(&self) -> impl Iterator<Item = u64> + '_ {
+        self.0.iter().flat_map(|(block, mask)| {
+            (0..64).filter(move |bit| mask >> bit & 1 == 1).map(move |bit| block * 64 + bit)
+        })
+    }
+}
+
+impl Extend<u64> for IdSet {
+    fn extend<I: IntoIterator<Item = u64>>(&mut self, ids: I) {
+        ids.into_iter().for_each(|id| *self.0.entry(id / 64).or_default() |= 1 << (id % 64));
+    }
+}
+
+/// A text as the database holds it.
+pub struct Row<'a> {
+    pub id: u64,
+    fingerprint: &'a [u8],
+    pub salt: &'a [u8],
+    pub body: &'a [u8],
+}
+
+impl Row<'_> {
+    /// Whether the body is the one that [`handle`] speaks for.
+    pub fn is_intact(&self) -> bool {
+        Sha256::digest(self.body)[..] == *self.fingerprint
+    }
+}
+
+/// Shows `each` every stored text, in order and in flat memory.
+pub fn scan<E: From<Error>>(db: &Connection, mut each: impl FnMut(Row) -> Result<(), E>) -> Result<(), E> {
+    fn columns<'a>(row: &'a rusqlite::Row) -> rusqlite::Result<Row<'a>> {
+        let bytes = |column: usize| rusqlite::Result::<_>::Ok(row.get_ref(column)?.as_bytes()?);
+        Ok(Row { id: row.get(0)?, fingerprint: bytes(1)?, salt: bytes(2)?, body: bytes(3)? })
+    }
+    let mut statement = db.prepare("SELECT * FROM texts ORDER BY id").map_err(Error::from)?;
+    let mut rows = statement.query([]).map_err(Error::from)?;
+    while let Some(row) = rows.next().map_err(Error::from)? {
+        each(columns(row).map_err(Error::from)?)?;
+    }
+    Ok(())
+}
+
+/// The handle of the text with this id, without reading its body; `None` once erased.
+pub fn handle(db: &Connection, id: u64) -> Result<Option<TextRef>> {
+    let found =
+        db.prepare_cached("SELECT salt, fingerprint FROM texts WHERE id = ?")?.query_row([id], |row| {
+            Ok(TextRef::new(id, row.get_ref(0)?.as_bytes()?, row.get_ref(1)?.as_bytes()?))
+        });
+    Ok(found.optional()?)
+}
+
+/// The highest id that a text ever had.
+pub fn last_id(db: &Connection) -> Result<u64> {
+    Ok(db
+        .prepare_cached("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'texts'")?
+        .query_row([], |row| row.get(0))?)
+}
+
 fn fingerprint(text: &str) -> Hash {
     Sha256::digest(text).into()
 }
@@ -84,7 +156,7 @@ fn fingerprint(text: &str) -> Hash {
 fn find_by(db: &Connection, fingerprint: &Hash) -> Result<Option<TextRef>> {
     let found = db
         .prepare_cached("SELECT id, salt FROM texts WHERE fingerprint = ?")?
-        .query_row([fingerprint], |row| Ok(TextRef::new(row.get(0)?, &row.get(1)?, fingerprint)));
+        .query_row([fingerprint], |row| Ok(TextRef::new(row.get(0)?, &row.get::<_, Salt>(1)?, fingerprint)));
     Ok(found.optional()?)
 }
 
@@ -134,12 +206,7 @@ impl Staging {
         if let Some(handle) = find_by(db, &fingerprint)? {
             return Ok(handle);
         }
-        let last: u64 = match self.rows.last() {
-            Some((id, ..)) => *id,
-            None => db
-                .prepare_cached("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'texts'")?
-                .query_row([], |row| row.get(0))?,
-        };
+        let last = self.rows.last().map_or_else(|| last_id(db), |(id, ..)| Ok(*id))?;
         let salt = uuid::Uuid::new_v4().into_bytes();
         let handle = TextRef::new(last + 1, &salt, &fingerprint);
         self.rows.push((handle.id, fingerprint, salt, text.into()));

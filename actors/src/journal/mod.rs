@@ -1,16 +1,18 @@
 //! Journal: the only writer. Writes that arrive together share one commit, and nobody hears of one before it.
 
 mod tx;
+mod upkeep;
 
 use std::{sync::Arc, time::Duration};
 
-use actix::{Actor, Addr, ArbiterHandle, AsyncContext, Context, Handler, Message, Recipient};
+use actix::{Actor, Addr, ArbiterHandle, AsyncContext, Context, Handler, Message, Recipient, SpawnHandle};
 use sideband_events::{Command, Connection, Job, Store, rusqlite::TransactionBehavior};
 use sideband_projections::inbox::Flags;
 use tokio::sync::{oneshot, watch};
 
 use self::tx::Books;
 pub(crate) use self::tx::Tx;
+pub use self::upkeep::rebuild;
 use crate::{Error, Result, ports::Clock};
 
 /// What a commit changed.
@@ -63,6 +65,7 @@ struct Writer {
     batch: Vec<Write>,
     listeners: Vec<Recipient<Committed>>,
     head: watch::Sender<u64>,
+    next_scrub: Option<SpawnHandle>,
 }
 
 impl Writer {
@@ -96,6 +99,11 @@ impl Writer {
 
 impl Actor for Writer {
     type Context = Context<Self>;
+
+    /// Finishes an erasure that a reader or a crash cut short.
+    fn started(&mut self, ctx: &mut Context<Self>) {
+        drop(self.scrub(ctx));
+    }
 }
 
 impl Handler<Write> for Writer {
@@ -157,8 +165,15 @@ pub(crate) struct Journal {
 impl Journal {
     pub fn start(store: Store, clock: Clock, arbiter: &ArbiterHandle) -> Self {
         let (sender, head) = watch::channel(0);
-        let writer =
-            Writer { store, clock, books: None, batch: Vec::new(), listeners: Vec::new(), head: sender };
+        let writer = Writer {
+            store,
+            clock,
+            books: None,
+            batch: Vec::new(),
+            listeners: Vec::new(),
+            head: sender,
+            next_scrub: None,
+        };
         Self { writer: Writer::start_in_arbiter(arbiter, |_| writer), head }
     }
 

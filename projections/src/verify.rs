@@ -1,1 +1,0 @@
-//! Checks the chain, the texts and the projections.
