@@ -66,7 +66,7 @@ impl Command {
 fn stream(db: &Connection, typed: &str) -> Result<String> {
     let lower = typed.trim().to_lowercase();
     let mut found = Vec::new();
-    for kind in ["sb-", "run-"] {
+    for kind in ["sb-", "run-", "setup-"] {
         let rest = lower.strip_prefix(kind).unwrap_or(&lower);
         if !rest.is_empty() {
             found.extend(log::streams(db, &format!("{kind}{rest}"), 5)?);

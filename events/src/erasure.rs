@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use rusqlite::Connection;
 
-use crate::{Event, JobEvent, Result, Store, log, store::BUSY_TIMEOUT, texts::IdRanges};
+use crate::{Event, JobEvent, Result, RunEvent, Store, log, store::BUSY_TIMEOUT, texts::IdRanges};
 
 const MARK: &str = "unscrubbed";
 /// How an erasure shows in an event's stored bytes. No string can hold it, since JSON escapes quotes.
@@ -17,7 +17,9 @@ const TYPE: &str = r#""type":"TextErased""#;
 /// The texts that went with `event`, if it is an erasure.
 pub fn of(event: &Event) -> Option<&IdRanges> {
     match event {
-        Event::Job(JobEvent::TextErased { texts }) => Some(texts),
+        Event::Job(JobEvent::TextErased { texts }) | Event::Run(RunEvent::TextErased { texts }) => {
+            Some(texts)
+        }
         _ => None,
     }
 }

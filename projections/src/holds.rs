@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 
 use rusqlite::OptionalExtension;
 use sideband_events::{
-    Connection, Event, JobEvent, Record, Result, Time, erasure, log, snapshot::Manifest, texts::IdSet,
+    Connection, Event, JobEvent, Record, Result, RunEvent, Time, erasure, log, snapshot::Manifest,
+    texts::IdSet,
 };
 
 /// What an event means for its stream's texts.
@@ -26,9 +27,8 @@ impl Change {
         texts.extend(Manifest::of(db, &record.event)?.iter().flat_map(|it| it.messages.ids()));
         let change = match &record.event {
             event if erasure::of(event).is_some() => Self::LetGo,
-            Event::Job(JobReceived | JobFailed(_) | JobCancelled | JobDismissed) => {
-                Self::Finish(record.at, texts)
-            }
+            Event::Job(JobReceived | JobFailed(_) | JobCancelled | JobDismissed)
+            | Event::Run(RunEvent::RunEnded(_)) => Self::Finish(record.at, texts),
             Event::Job(JobRetried { .. }) => Self::Resume,
             _ if texts.0.is_empty() => return Ok(None),
             _ => Self::Take(texts),

@@ -120,7 +120,7 @@ fn only_a_finished_job_is_forgotten_and_then_it_cannot_be_retried() {
     let waiting = job_id(&home.run(&["send", file, "--to", "agent:codex"]).ok());
     says(
         &home.run(&["forget", &waiting]).fails(1),
-        "it is delivered, and still needs its text; cancel it first",
+        "it is delivered, and it still needs its text; cancel it first",
     );
     says(&home.run(&["show", &waiting]).ok(), "otter");
     home.run(&["cancel", &waiting]).ok();

@@ -2,10 +2,10 @@
 
 mod retention;
 
-use std::time::Duration;
+use std::{fmt::Display, time::Duration};
 
 use serde::{Deserialize, Serialize};
-use sideband_events::{Command, Refusal, erasure, texts::IdRanges};
+use sideband_events::{Command, Refusal, RunCommand, RunRefusal, erasure, texts::IdRanges};
 use sideband_projections::holds;
 use ts_rs::TS;
 
@@ -71,23 +71,34 @@ impl Engine {
 fn forget(tx: &mut Tx, id: String) -> Result<Forgotten> {
     let (sharers, named) = holds::sharers(tx.db()?, &id, NAMED)?;
     let shared_with = named.into_iter().map(|(id, texts)| Sharer { id, texts }).collect();
-    match erase(tx, &id)? {
-        Ok(deleted) => Ok(Forgotten { id, deleted, sharers, shared_with, ..Forgotten::default() }),
-        Err(Refusal::Erased) => Ok(Forgotten { id, already: true, ..Forgotten::default() }),
-        Err(why @ Refusal::Unknown) => refuse(format!("cannot forget {id}: {why}")),
-        Err(why) => refuse(format!("cannot forget {id}: {why}, and still needs its text; cancel it first")),
-    }
+    Ok(match erase(tx, &id)? {
+        Some(deleted) => Forgotten { id, deleted, sharers, shared_with, ..Forgotten::default() },
+        None => Forgotten { id, already: true, ..Forgotten::default() },
+    })
 }
 
-/// Records the erasure and deletes the texts that nothing else holds, whose number it gives.
-/// `holds` is up to date before and after.
-fn erase(tx: &mut Tx, id: &str) -> Result<Result<usize, Refusal>> {
+/// Records the erasure, deletes the texts that nothing else holds, and gives their number; `None` if the
+/// stream was erased before. `holds` is up to date before and after.
+fn erase(tx: &mut Tx, id: &str) -> Result<Option<usize>> {
     let texts: IdRanges = holds::alone(tx.db()?, id)?.ids().collect();
-    if let Err(refusal) = tx.attempt(id, Command::Erase(texts.clone()))? {
-        return Ok(Err(refusal));
+    let unfinished = |why: &dyn Display| {
+        refuse(format!("cannot forget {id}: {why}, and it still needs its text; cancel it first"))
+    };
+    match tx.attempt(id, Command::Erase(texts.clone()))? {
+        Ok(_) => {}
+        Err(Refusal::Erased) => return Ok(None),
+        Err(Refusal::Unknown) => match tx.attempt_run(id, RunCommand::Erase(texts.clone()))? {
+            Ok(()) => {}
+            Err(RunRefusal::Erased) => return Ok(None),
+            Err(RunRefusal::Unknown) => {
+                return refuse(format!("cannot forget {id}: it is no job and no run"));
+            }
+            Err(why) => return unfinished(&why),
+        },
+        Err(why) => return unfinished(&why),
     }
     let db = tx.db()?;
     holds::advance(db)?;
     erasure::delete(db, &texts)?;
-    Ok(Ok(texts.ids().count()))
+    Ok(Some(texts.ids().count()))
 }

@@ -12,6 +12,8 @@ use crate::{Error, Result, error::refuse, journal::Tx, shared::Shared};
 
 /// One commit erases about this many texts, so that other writes never wait long.
 const TEXTS_PER_COMMIT: usize = 256;
+/// An erasure that deletes nothing still costs about as much as this many texts.
+const TEXTS_PER_EVENT: usize = 4;
 /// Jobs that fall due together share a commit and a scrub.
 const SHORTEST_SLEEP: Duration = Duration::from_secs(1);
 /// Timers stand still while a laptop sleeps, and days do not.
@@ -91,12 +93,10 @@ fn erase_due(tx: &mut Tx, period: TimeDelta) -> Result<Next> {
         if finished + period > tx.now() {
             return Ok(Next::At(finished + period));
         }
-        match erase(tx, &id)? {
-            Ok(texts) => erased += texts.max(4),
-            Err(why) => {
-                return refuse(format!("{id} is listed as finished, but {why}; run `sideband rebuild`"));
-            }
-        }
+        let Some(texts) = erase(tx, &id)? else {
+            return refuse(format!("{id} is listed as holding text, but is erased; run `sideband rebuild`"));
+        };
+        erased += texts.max(TEXTS_PER_EVENT);
     }
     Ok(Next::More)
 }
