@@ -44,11 +44,17 @@ async function act(dsh, sessions, jobs) {
 
 async function killAmidWork(dsh, sessions, jobs, victim) {
   let alive = true;
+  // Counted in actions, so that a slow machine has as much in flight as a fast one.
+  let actions = 5 + below(30);
+  const due = Promise.withResolvers();
   const work = async () => {
-    while (alive) await act(dsh, sessions, jobs).catch((error) => assert.ok(!alive, error));
+    while (alive) {
+      if (actions-- === 0) setTimeout(due.resolve, below(50));
+      await act(dsh, sessions, jobs).catch((error) => assert.ok(!alive, error));
+    }
   };
   const users = Promise.all([work(), work()]);
-  await Promise.race([users, sleep(100 + below(900))]);
+  await Promise.race([users, due.promise]);
   alive = false;
   const engines = victim === "DSH" ? [] : dsh.engines();
   for (const pid of engines) process.kill(pid, "SIGKILL");
