@@ -35,7 +35,11 @@ fn words(forgotten: &Forgotten) -> String {
         (true, true) => format!("{id} is already forgotten."),
         (true, false) => format!("Forgot {id}: {} erased.", counted(*deleted, "stored text")),
     }];
-    if *sharers > 0 {
+    if *already {
+        lines.push(
+            "Any text that it shared stays until the other jobs that hold it are forgotten too.".into(),
+        );
+    } else if *sharers > 0 {
         lines.push("Text that it shared stays in the store until these are forgotten too:".into());
         lines.extend(shared_with.iter().map(|it| format!("  {} holds {}", it.id, counted(it.texts, "text"))));
         lines.extend(

@@ -8,7 +8,9 @@ use std::{
     time::Duration,
 };
 
-use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, config::DbConfig, ffi};
+use rusqlite::{
+    Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionBehavior, config::DbConfig, ffi,
+};
 use serde::{Serialize, de::DeserializeOwned};
 
 /// The version of the stored format that this code writes.
@@ -110,7 +112,7 @@ impl Store {
         }
         db.execute_batch(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
-             PRAGMA secure_delete = ON; PRAGMA recursive_triggers = ON;",
+             PRAGMA secure_delete = ON; PRAGMA recursive_triggers = ON; PRAGMA journal_size_limit = 16777216;",
         )?;
         db.busy_timeout(BUSY_TIMEOUT)?;
         db.set_prepared_statement_cache_capacity(64);
@@ -145,6 +147,22 @@ impl Store {
             }
             opened => opened,
         }
+    }
+
+    /// Runs `work` in one transaction that rewrites whole tables. It must delete no text, because the pages
+    /// that it frees are not overwritten.
+    pub fn in_bulk<T>(&mut self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        self.db.execute_batch("PRAGMA secure_delete = FAST; PRAGMA cache_size = -16000")?;
+        let run = |db: &mut Connection| {
+            let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let value = work(&transaction)?;
+            transaction.commit()?;
+            Ok(value)
+        };
+        let outcome = run(&mut self.db);
+        self.db
+            .execute_batch("PRAGMA secure_delete = ON; PRAGMA cache_size = -2000; PRAGMA shrink_memory")?;
+        outcome
     }
 
     /// What the plugin last recorded under `name`.

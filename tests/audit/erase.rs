@@ -8,6 +8,7 @@ use std::{
 use chrono::{TimeDelta, Utc};
 use serde_json::json;
 use sha2::{Digest, Sha256};
+use sideband_events::{Address, Assignment, Ending, Event, RunEnd, RunEvent, Store, log, texts::Staging};
 
 use crate::{
     common::{Endpoint, Home, Reply, Serve, eventually, job_id},
@@ -130,6 +131,54 @@ fn only_a_finished_job_is_forgotten_and_then_it_cannot_be_retried() {
     home.run(&["forget", &failed]).ok();
     assert!(!home.store_holds("otter") && !home.store_holds("walrus"));
     says(&home.run(&["retry", &failed]).fails(1), "its text has been erased");
+}
+
+/// Records a run of `task` in the workspace `/birds`, which has ended if it has an answer.
+fn record_run(home: &Home, id: &str, task: &str, answer: Option<&str>) {
+    let store = Store::open(&home.store()).unwrap();
+    let (db, mut staging) = (&store.db, Staging::default());
+    let mut text = |text: &str| staging.add(db, text).unwrap();
+    let assignment = Assignment {
+        client: Address::Agent("codex".into()),
+        session: id.into(),
+        creates_session: true,
+        workspace: text("/birds"),
+        permission: "read-only".into(),
+        task: text(task),
+    };
+    let end = answer.map(|it| RunEnd {
+        ending: Ending::Completed,
+        answer: Some(text(it)),
+        detail: None,
+        unread_steers: 0,
+    });
+    staging.store(db).unwrap();
+    let mut head = log::head(db).unwrap();
+    for event in [RunEvent::RunRequested(assignment.into())].into_iter().chain(end.map(RunEvent::RunEnded)) {
+        log::append(db, &mut head, Utc::now(), id, Event::Run(event)).unwrap();
+    }
+    drop(store);
+    home.run(&["rebuild"]).ok();
+}
+
+#[test]
+fn runs_are_replayed_forgotten_and_retained_like_jobs() {
+    let home = Home::new();
+    record_run(&home, "run-a1", "Find the otter.", Some("It is with the walrus."));
+    record_run(&home, "run-b2", "Find the heron.", Some("It flew."));
+    record_run(&home, "run-c3", "Find the ibis.", None);
+    says(&home.run(&["replay", "a1"]).ok(), "It is with the walrus.");
+    says(&home.run(&["replay", "a1", "--at", "1"]).ok(), "run-a1 starting");
+    says(&home.run(&["forget", "run-c3"]).fails(1), "cancel it first");
+    says(&home.run(&["forget", "run-a1"]).ok(), "run-b2 holds 1 text");
+    assert!(!home.store_holds("otter") && !home.store_holds("walrus"));
+    says(&home.run(&["replay", "run-a1"]).ok(), "its text has been erased");
+    says(&home.run(&["forget", "run-a1"]).ok(), "already forgotten");
+
+    let _engine = Serve::start(&home, json!({ "retainTextDays": 0 }));
+    eventually("the finished run's text to go", || (!home.store_holds("heron")).then_some(()));
+    says(&home.run(&["log", "run-c3"]).ok(), "Find the ibis.");
+    home.run(&["verify"]).ok();
 }
 
 /// An export that nobody reads to its end, so that it keeps the store's pages as they are now.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use actix::{AsyncContext, Context, Handler, Message};
-use sideband_events::{Store, erasure, log, rusqlite::TransactionBehavior};
+use sideband_events::{Store, erasure, log};
 use sideband_projections::holds;
 
 use super::{Journal, Writer};
@@ -48,18 +48,17 @@ impl Handler<Rebuild> for Writer {
 
     fn handle(&mut self, _: Rebuild, _: &mut Context<Self>) -> Result<u64> {
         self.books = None;
-        rebuild(&mut self.store, |_| {})
+        Ok(rebuild(&mut self.store, |_| {})?)
     }
 }
 
 /// Makes every projection anew from the log, in one commit, and gives the number of events.
-pub fn rebuild(store: &mut Store, progress: impl FnMut(u64)) -> Result<u64> {
-    let transaction = store.db.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    sideband_projections::rebuild(&transaction, progress)?;
-    holds::reset(&transaction)?;
-    let events = log::head(&transaction)?.seq;
-    transaction.commit()?;
-    Ok(events)
+pub fn rebuild(store: &mut Store, progress: impl FnMut(u64)) -> sideband_events::Result<u64> {
+    store.in_bulk(|db| {
+        sideband_projections::rebuild(db, progress)?;
+        holds::reset(db)?;
+        Ok(log::head(db)?.seq)
+    })
 }
 
 impl Journal {
