@@ -1,6 +1,6 @@
 /** Builds the DSH bundle: the plugin's JavaScript and one `sideband` executable. */
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, globSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, globSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import process from "node:process";
 import { Ajv } from "ajv";
@@ -44,22 +44,31 @@ export async function buildLib(lib: string, binary: string): Promise<void> {
   await build({ ...node, entryPoints: rows, outdir: lib, splitting: true, plugins: [validators] });
   await build({ ...node, entryPoints: globSync(join(SOURCE, "launch/*.ts")), outdir: join(lib, "launch") });
 
-  const client = join(SOURCE, "client/index.tsx");
-  if (existsSync(client)) {
-    // DSH's page takes a plugin as one CommonJS factory, and supplies React and its own packages.
-    const factory = "factory(require) { const module = { exports: {} };";
-    await build({
-      ...common,
-      entryPoints: [client],
-      outfile: join(lib, "client.js"),
-      format: "cjs",
-      jsx: "automatic",
-      external: ["react", "react-dom", "@deepseek-ai/*"],
-      banner: { js: `window.__ModuleLoader__.load({ id: ${JSON.stringify(MANIFEST["name"])}, ${factory}` },
-      footer: { js: "return module.exports; } });" },
-    });
-  }
+  writeFileSync(join(lib, "client.js"), await buildClient(common));
   cpSync(binary, join(lib, "bin", `${process.platform}-${process.arch}`, basename(binary)));
+}
+
+/**
+ * DSH's page takes a plugin as one CommonJS factory, and supplies React and its own packages. It adopts the
+ * style element that the factory adds, and removes it with the plugin.
+ */
+async function buildClient(common: BuildOptions): Promise<string> {
+  const { outputFiles } = await build({
+    ...common,
+    entryPoints: [join(SOURCE, "client/index.tsx")],
+    outfile: "client.js",
+    write: false,
+    format: "cjs",
+    external: ["react", "@deepseek-ai/*"],
+  });
+  const output = (ending: string): string =>
+    outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? "";
+  return `window.__ModuleLoader__.load({ id: ${JSON.stringify(MANIFEST["name"])}, factory(require) {
+const module = { exports: {} };
+document.head.appendChild(document.createElement("style")).textContent = ${JSON.stringify(output(".css"))};
+${output(".js")}
+return module.exports; } });
+`;
 }
 
 /** Writes the tarball into `folder`, by way of a subfolder `package`, and returns its path. */

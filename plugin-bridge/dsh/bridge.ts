@@ -70,8 +70,16 @@ export class Bridge {
     );
   }
 
+  /** New settings for a row that has joined. */
+  reconfigure(settings: Rows["settings"]): void {
+    this.#configure({ ...this.#rows, settings });
+  }
+
+  /** Only `initialize` carries a key, and the engine holds it for one endpoint. */
   #configure(rows: Rows): void {
-    const newKey = rows.settings.apiKeyEnv !== this.#rows.settings.apiKeyEnv;
+    const keyOf = ({ settings }: Rows): string =>
+      settings.apiKeyEnv ? `${settings.apiKeyEnv} ${settings.endpoint}` : "";
+    const newKey = keyOf(rows) !== keyOf(this.#rows);
     this.#rows = rows;
     if (newKey) this.engine.restart();
     else this.engine.configure(rows);

@@ -55,13 +55,20 @@ export class Peer {
     this.#read(input).catch((error: unknown): void => onGarbage(messageOf(error)));
   }
 
-  /** Rejects with the engine's own words, or with `Disconnected`. */
-  request<M extends EngineMethod>(method: M, params: Params<M>): Promise<Result<M>> {
+  /** Rejects with the engine's own words, or with `Disconnected`. The signal withdraws the request. */
+  request<M extends EngineMethod>(method: M, params: Params<M>, signal?: AbortSignal): Promise<Result<M>> {
     if (this.#closed) return Promise.reject(this.#closed);
-    const answer = Promise.withResolvers<unknown>();
-    this.#asked.set(++this.#lastId, answer);
-    this.#write({ id: this.#lastId, method, params });
-    return answer.promise as Promise<Result<M>>;
+    const [id, answer] = [++this.#lastId, Promise.withResolvers<unknown>()];
+    this.#asked.set(id, answer);
+    this.#write({ id, method, params });
+    const withdraw = (): void => {
+      this.#asked.delete(id);
+      this.#write({ method: CANCEL, params: { id } });
+      answer.reject(signal?.reason);
+    };
+    signal?.addEventListener("abort", withdraw);
+    const answered = answer.promise as Promise<Result<M>>;
+    return signal ? answered.finally((): void => signal.removeEventListener("abort", withdraw)) : answered;
   }
 
   notify<M extends EngineMethod>(method: M, params: Params<M>): void {

@@ -32,7 +32,7 @@ export interface Services {
   agentDefaultModel: { currentSelection(): ModelName };
   agents: { get(id: string): Agent | undefined };
   apiProxy: { sessions: Record<"create" | "rename", ApiMethod> };
-  commands: { register(command: Command): unknown };
+  commands: Commands;
   dshHomePath: (...segments: string[]) => string;
   loader: { await(): Promise<void> };
   sessionPersistence: {
@@ -66,6 +66,10 @@ export type ApiMethod = (request: {
   rpcId: string;
   payload: object;
 }) => Promise<{ result: { ok: true; value: unknown } | { ok: false; error: { message: string } } }>;
+
+export interface Commands {
+  register(command: Command): unknown;
+}
 
 export interface Command {
   readonly name: string;

@@ -14,14 +14,12 @@ interface Options extends ModelName {
 }
 
 declare module "./dsh.ts" {
+  interface Llm {
+    stream(options: Options): AsyncIterable<Chunk>;
+    resolveModelInfo(provider: string, model: string): Promise<{ reasoning?: { efforts: { id: string }[] } }>;
+  }
   interface Services {
-    llm: {
-      stream(options: Options): AsyncIterable<Chunk>;
-      resolveModelInfo(
-        provider: string,
-        model: string,
-      ): Promise<{ reasoning?: { efforts: { id: string }[] } }>;
-    };
+    llm: Llm;
   }
 }
 

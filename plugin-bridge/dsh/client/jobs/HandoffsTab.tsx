@@ -1,0 +1,42 @@
+import { memo, type NamedExoticComponent, type ReactNode } from "react";
+import type { JobView } from "../../generated/wire.ts";
+import type { InSession } from "../dsh/context.ts";
+import { useFeed, useWords } from "../page.ts";
+import { Hint } from "../parts/small.tsx";
+import { JobCard } from "./JobCard.tsx";
+import type { JobProps } from "./job.ts";
+import css from "./sideband-job.module.css";
+import { Trouble } from "./Trouble.tsx";
+
+/** An update draws only the jobs that it changed. */
+const Entry: NamedExoticComponent<JobProps> = memo((props: JobProps) => <JobCard {...props} history />);
+
+/** What this Session sent and received, newest first. */
+export function HandoffsTab({ sessionId }: InSession): ReactNode {
+  const { tab } = useWords();
+  const jobs = useFeed(sessionId, (feed) => feed.jobs);
+  const all = Array.from(jobs?.values() ?? []).sort((one, other) => other.firstSeq - one.firstSeq);
+  const group = (name: string, members: JobView[]): ReactNode =>
+    members.length > 0 && (
+      <section aria-label={name} className={css.stack}>
+        <h2>{name}</h2>
+        {members.map((job) => (
+          <Entry key={job.status.id} session={sessionId} job={job} />
+        ))}
+      </section>
+    );
+  const [sent, received] = [all.filter((job) => job.sent), all.filter((job) => !job.sent)];
+  return (
+    <div className={css.tab}>
+      <Trouble session={sessionId} />
+      {jobs?.size === 0 && (
+        <div className={css.empty}>
+          <h2>{tab.empty}</h2>
+          <Hint>{tab.emptyHint}</Hint>
+        </div>
+      )}
+      {group(tab.sent, sent)}
+      {group(tab.received, received)}
+    </div>
+  );
+}

@@ -1,0 +1,63 @@
+import { IconShareOutline16 } from "@deepseek-ai/dsh-client-ui-primitives";
+import { type ReactNode, useState } from "react";
+import type { InSession } from "../dsh/context.ts";
+import { useFeed, useWords } from "../page.ts";
+import { Age, Hint, Problem, SmallButton } from "../parts/small.tsx";
+import { JobDialog } from "./JobDialog.tsx";
+import { type JobProps, useCounterpart, useSteering } from "./job.ts";
+import css from "./sideband-inbox.module.css";
+import { Trouble } from "./Trouble.tsx";
+
+/** The capsules that wait for this Session, in the order in which a turn takes them. */
+export function Inbox({ sessionId }: InSession): ReactNode {
+  const words = useWords();
+  const jobs = useFeed(sessionId, (feed) => feed.jobs);
+  const waiting = Array.from(jobs?.values() ?? [])
+    .filter(({ status }) => status.actions.includes("dismiss"))
+    .sort((one, other) => one.firstSeq - other.firstSeq);
+  if (waiting.length === 0) return null;
+  return (
+    <section className={css.dock} aria-label={words.inbox.name}>
+      <div role="status" className={css.heading}>
+        <IconShareOutline16 size={14} className={css.icon} />
+        {words.inbox.heading(waiting.length)}
+      </div>
+      <ul className={css.list}>
+        {waiting.map((job) => (
+          <Waiting key={job.status.id} session={sessionId} job={job} />
+        ))}
+      </ul>
+      <Trouble session={sessionId} />
+    </section>
+  );
+}
+
+function Waiting({ session, job }: JobProps): ReactNode {
+  const words = useWords();
+  const { direction, name } = useCounterpart(job);
+  const { on, error } = useSteering({ session, job });
+  const [viewing, setViewing] = useState(false);
+  const { firstLine, createdAt, delivery } = job.status;
+  return (
+    <li className={css.item} aria-label={`${direction} ${name}`}>
+      <div className={css.text}>
+        <div className={css.source}>
+          <bdi>{name}</bdi>
+          <Age time={createdAt} />
+        </div>
+        <div className={css.start}>{firstLine}</div>
+        <Problem>{error}</Problem>
+      </div>
+      <SmallButton onClick={(): void => setViewing(true)}>{words.action.view}</SmallButton>
+      <SmallButton onClick={on("dismiss")}>{words.action.dismiss}</SmallButton>
+      {delivery === "wakeup" ? (
+        <Hint>{words.inbox.scheduled}</Hint>
+      ) : (
+        <SmallButton variant="outline" onClick={on("wake")}>
+          {words.action.wake}
+        </SmallButton>
+      )}
+      {viewing && <JobDialog session={session} job={job} onClose={(): void => setViewing(false)} />}
+    </li>
+  );
+}

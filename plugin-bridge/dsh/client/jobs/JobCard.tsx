@@ -1,0 +1,108 @@
+import { IconShareOutline16 } from "@deepseek-ai/dsh-client-ui-primitives";
+import { type ReactNode, useState } from "react";
+import type { JobView } from "../../generated/wire.ts";
+import { sessionOf, usePage, useSession, useWords } from "../page.ts";
+import { Age, Hint, Problem, SmallButton } from "../parts/small.tsx";
+import { jobNote, memberOutcome } from "../words/phrases.ts";
+import { JobDialog } from "./JobDialog.tsx";
+import { JobState } from "./JobState.tsx";
+import { type Counterpart, type JobProps, useCounterpart, useSteering } from "./job.ts";
+import css from "./sideband-job.module.css";
+import { Timeline } from "./Timeline.tsx";
+
+/** A job as it stands, with what can be done to it. `history` adds its age and its timeline. */
+export function JobCard({ session, job, history }: JobProps & { readonly history?: boolean }): ReactNode {
+  const { action } = useWords();
+  const other = useCounterpart(job);
+  const { can, on, error } = useSteering({ session, job });
+  const [viewing, setViewing] = useState(false);
+  const [unfolded, setUnfolded] = useState(false);
+  const { state, firstLine, createdAt } = job.status;
+  const inReview = can("approve");
+  const canRetry = can("retry") && !inReview;
+  return (
+    <article className={css.card} aria-label={`${other.direction} ${other.name}`}>
+      <div className={css.line}>
+        <div className={css.heading}>
+          <IconShareOutline16 size={14} className={job.sent ? css.icon : css.incoming} />
+          <span className={css.direction}>{other.direction}</span>
+          <Name {...other} />
+          <JobState state={state} />
+          {history && <Age time={createdAt} />}
+        </div>
+        <div className={css.actions}>
+          {can("cancel") && (
+            <SmallButton onClick={on("cancel")}>{inReview ? action.discard : action.cancel}</SmallButton>
+          )}
+          {can("dismiss") && <SmallButton onClick={on("dismiss")}>{action.dismiss}</SmallButton>}
+          {canRetry && job.callsAModel && firstLine === null && (
+            <SmallButton onClick={on("retry", true)}>{action.retryNoModel}</SmallButton>
+          )}
+          {canRetry && (
+            <SmallButton variant="outline" onClick={on("retry")}>
+              {action.retry}
+            </SmallButton>
+          )}
+          {firstLine !== null && (
+            <SmallButton variant={inReview ? "primary" : "outline"} onClick={(): void => setViewing(true)}>
+              {inReview ? action.review : action.view}
+            </SmallButton>
+          )}
+          {history && (
+            <SmallButton aria-expanded={unfolded} onClick={(): void => setUnfolded(!unfolded)}>
+              {action.timeline}
+            </SmallButton>
+          )}
+        </div>
+      </div>
+      <div className={css.under}>
+        <Particulars job={job} />
+        <Problem>{error}</Problem>
+        {unfolded && <Timeline session={session} job={job} />}
+      </div>
+      {viewing && <JobDialog session={session} job={job} onClose={(): void => setViewing(false)} />}
+    </article>
+  );
+}
+
+/** A Session's name opens it. */
+function Name({ address, name }: Counterpart): ReactNode {
+  const { ctx } = usePage();
+  const words = useWords();
+  const id = useSession(address, (session) => session && sessionOf(address));
+  if (id === undefined) return <bdi className={css.name}>{name}</bdi>;
+  return (
+    <button
+      type="button"
+      className={css.name}
+      aria-label={words.job.openSession(name)}
+      onClick={(): void => ctx.sessions.open(id)}
+    >
+      <bdi>{name}</bdi>
+    </button>
+  );
+}
+
+function Particulars({ job }: { readonly job: JobView }): ReactNode {
+  const words = useWords();
+  const { state, fault, parts, partsDone, actions } = job.status;
+  const progress = state === "summarizing" && parts > 1 && words.job.parts(partsDone, parts);
+  const fix = fault && actions.includes("retry") && words.job.fix[fault];
+  return (
+    <>
+      {progress && (
+        <label className={css.progress}>
+          <progress value={partsDone} max={parts} />
+          {progress}
+        </label>
+      )}
+      {(!progress || fault) && (
+        <p className={css.note} data-fault={fault ? state : undefined}>
+          {jobNote(words, job)}
+        </p>
+      )}
+      {job.members.length > 0 && <Hint>{job.members.map((it) => memberOutcome(words, it)).join(" · ")}</Hint>}
+      {fix && <Hint>{fix}</Hint>}
+    </>
+  );
+}

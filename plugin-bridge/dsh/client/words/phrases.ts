@@ -1,0 +1,74 @@
+/** Codes, names and times, put into words. */
+import type { Fault, JobStep, JobView, McpHost, MemberView, Party } from "../../generated/wire.ts";
+import type { Words } from "./en.ts";
+
+export const HOSTS: Readonly<Record<McpHost, string>> = {
+  codex: "Codex",
+  cursor: "Cursor",
+  "claude-code": "Claude Code",
+};
+
+/** Never an id. */
+export function partyName(words: Words, { address, title }: Party): string {
+  if (title) return title;
+  const [, kind, name = ""] = address.match(/^(\w+):(.*)/) ?? [];
+  if (kind === "agent") return Object.hasOwn(HOSTS, name) ? HOSTS[name as McpHost] : name;
+  return words.party[kind === "session" || kind === "room" ? kind : "other"];
+}
+
+const UNITS: readonly [Intl.RelativeTimeFormatUnit, number][] = [
+  ["day", 86_400_000],
+  ["hour", 3_600_000],
+  ["minute", 60_000],
+];
+
+export function age(words: Words, time: number): string {
+  const elapsed = Date.now() - time;
+  const [unit, ms] = UNITS.find(([, length]) => elapsed >= length) ?? [];
+  if (!unit || !ms) return words.justNow;
+  return new Intl.RelativeTimeFormat(words.locale, { style: "short" }).format(
+    -Math.floor(elapsed / ms),
+    unit,
+  );
+}
+
+function joined(words: Words, ...parts: (string | null | undefined)[]): string {
+  return parts.filter(Boolean).join(words.colon);
+}
+
+function cause(words: Words, fault: Fault, detail: string | null): string {
+  return joined(words, words.job.fault[fault], detail);
+}
+
+export function memberOutcome(words: Words, { name, outcome, detail }: MemberView): string {
+  return joined(words, `${name ?? words.job.member} ${words.job.outcome[outcome]}`, detail);
+}
+
+/** Why the job stands where it does or, if that needs no telling, how its capsule starts. */
+export function jobNote(words: Words, { status, sent, detail, cancelRequested }: JobView): string | null {
+  const { job } = words;
+  if (status.fault) {
+    const why = cause(words, status.fault, detail);
+    return status.state === "failed" ? why : joined(words, job.tryingAgain, why);
+  }
+  if (cancelRequested) return job.cancelPending;
+  if (status.erased) return job.erased;
+  if (status.state === "cancelled") return job.neverSeen;
+  if (status.state === "delivered" && sent && status.members.length === 0) {
+    if (status.target.address.startsWith("agent:")) return job.waitsForClient;
+    return status.delivery === "wakeup" ? job.wakes : job.waits;
+  }
+  return status.firstLine ?? words.scope(status.scope);
+}
+
+/** An event of a type that the page does not know is shown by that type. */
+export function stepText(words: Words, { type, count, usage, fault, detail, member }: JobStep): string {
+  const phrase = words.event[type as keyof Words["event"]] ?? type;
+  return joined(
+    words,
+    typeof phrase === "string" ? phrase : phrase(count ?? 0),
+    usage && words.usage(usage),
+    fault && cause(words, fault, detail),
+    member && memberOutcome(words, member),
+  );
+}
