@@ -1,4 +1,6 @@
 //! How many planted statements come through word for word. That is an upper bound on their use.
+//!
+//! The phrasings are model-written. Those in `held-out.txt` are not to be tuned on.
 
 use fastrand::Rng;
 use sideband_text::{Role, compose, extract};

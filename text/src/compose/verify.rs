@@ -125,7 +125,7 @@ impl<'a> Source<'a> {
         let path = path.trim_start_matches("./").trim_end_matches('/');
         let in_pieces = |separator| path.split(separator).all(|piece| self.has_piece(piece));
         self.has_token(path)
-            || (path.contains('\\') && (self.has_token(&path.replace('\\', "/")) || self.has_token(&path.replace('\\', "\\\\"))))
+            || (path.contains('\\') && ["/", "\\\\"].iter().any(|slash| self.has_token(&path.replace('\\', slash))))
             // `pool.rs:42`, `a.ts,b.ts` and `dark.json/light.json` name two things each.
             || (path.contains([':', ',']) && in_pieces(&[':', ','][..]))
             || (path.split_once('/').is_some_and(|(first, _)| has_extension(first)) && in_pieces(&['/'][..]))

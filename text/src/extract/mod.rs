@@ -19,8 +19,6 @@ use crate::section::Language;
 use crate::{Message, Role};
 
 const LONGEST_BODY: usize = 6000;
-/// The sentences that are tried for a place, best first. Many more than can fit.
-const CANDIDATES: usize = 600;
 
 /// A defused body of at most `max_chars` characters, and never more than 6,000.
 pub fn summarize(source: &[Message], focus: Option<&str>, max_chars: usize) -> String {
@@ -51,9 +49,7 @@ pub fn summarize(source: &[Message], focus: Option<&str>, max_chars: usize) -> S
         if typed().map(|index| reading.sentences[index].text.len()).sum::<usize>() <= budget / 3 {
             typed().for_each(|index| scores[index] += 2.0);
         }
-        let mut ranked: Vec<usize> = all().filter(|&index| scores[index] > f32::MIN).collect();
-        ranked.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
-        ranked.truncate(CANDIDATES);
+        let ranked = score::rank(&reading, all().collect(), scores);
 
         page.start_excerpts(budget);
         if relevance.is_none() {
@@ -102,8 +98,9 @@ fn frame_the_work(page: &mut Page, reading: &Reading, budget: usize) {
 
 /// The words that the user and the assistant both keep coming back to.
 fn topics<'a>(reading: &'a Reading) -> Vec<&'a str> {
-    const EVERYDAY: &str = "add added change changes check code file files fix full issue line lines look make new read \
-        run test think try update use used uses using want work 一个 一下 可以 使用 需要 没有 问题 什么 现在";
+    const EVERYDAY: &str = "add added change changes check code file files fix full issue line lines \
+        look make new read run test think try update use used uses using want work \
+        一个 一下 可以 使用 需要 没有 问题 什么 现在";
     let vocabulary = &reading.vocabulary;
     let mut counts: FxHashMap<Term, u32> = FxHashMap::default();
     let typed = |sentence: &&Sentence| {

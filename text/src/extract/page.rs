@@ -12,6 +12,9 @@ use crate::reading::{Cues, Layout, Reading, Sentence, Term};
 use crate::section::{Language, Section};
 use crate::{Message, Role};
 
+/// After this many sentences have overflowed the page, it counts as full.
+const MOST_MISFITS: usize = 12;
+
 /// Why a sentence is on the page.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Reason {
@@ -114,7 +117,11 @@ impl<'a> Page<'a> {
     pub fn fill(&mut self, ranked: &[usize], budget: usize) {
         let mut covered = FxHashSet::<Term>::default();
         let mut size = self.size();
+        let mut misfits = 0;
         for &index in ranked {
+            if misfits == MOST_MISFITS {
+                break;
+            }
             let sentence = &self.reading.sentences[index];
             let terms = self.reading.terms(sentence);
             let is_new = |term: &&Term| !covered.contains(*term);
@@ -140,7 +147,10 @@ impl<'a> Page<'a> {
                     size = grown;
                     covered.extend(terms);
                 }
-                _ => self.take_back(before),
+                _ => {
+                    self.take_back(before);
+                    misfits += 1;
+                }
             }
         }
         // Under a very small budget the pinned sentences alone can be too much.

@@ -5,15 +5,18 @@
 
 use std::cmp::Reverse;
 
+use rustc_hash::FxHashSet;
+
 use crate::Role;
 use crate::literal::literals;
-use crate::reading::{Cues, Layout, Reading, Sentence};
+use crate::reading::{Cues, Layout, Reading, Sentence, Term};
 use crate::scan::name_parts;
 
-/// What the sentences that tell the course of the work are worth: the first few as much as a statement
-/// that stands out, and the others just enough to come before small talk.
-const MAIN_STORY: (usize, f32) = (5, 3.6);
-const STORY: f32 = 3.2;
+/// What the sentences that tell the course of the work are worth, as pairs of how many and how much: a
+/// few as much as a statement that stands out, and the others enough to come before small talk.
+const STORY: [(usize, f32); 3] = [(5, 3.5), (16, 2.9), (usize::MAX, 2.3)];
+/// The sentences that are tried for a place. Many more than can fit.
+const CANDIDATES: usize = 600;
 /// A term that recurs within this many sentences is part of the subject at hand.
 const NEARBY: usize = 24;
 
@@ -56,16 +59,38 @@ pub(super) fn scores(reading: &Reading) -> Vec<f32> {
         }
     }
     let size = |index: usize| reading.terms(&reading.sentences[index]).len().min(9);
-    for stretch in story.chunks(story.len().div_ceil(MAIN_STORY.0).max(1)) {
-        let is_report = |index: usize| reading.sentences[index].role == Role::Assistant;
-        let main =
-            stretch.iter().copied().max_by_key(|&index| (is_report(index), size(index), Reverse(index)));
-        for &index in stretch {
-            let worth = if Some(index) == main { MAIN_STORY.1 } else { STORY - 2.0 / size(index) as f32 };
-            scores[index] = scores[index].max(worth);
+    let is_report = |index: usize| reading.sentences[index].role == Role::Assistant;
+    for (count, worth) in STORY {
+        // The fullest of each stretch, so that they cover the whole conversation.
+        for stretch in story.chunks(story.len().div_ceil(count).max(1)) {
+            let best = stretch.iter().max_by_key(|&&index| (is_report(index), size(index), Reverse(index)));
+            best.into_iter().for_each(|&index| scores[index] = scores[index].max(worth));
         }
     }
     scores
+}
+
+/// Whether `term` is a number or a code that the conversation gives rarely.
+fn is_rare_value(reading: &Reading, term: Term) -> bool {
+    reading.vocabulary.has_digit(term) && reading.vocabulary.frequency(term) <= 2
+}
+
+/// `sentences` from best to worst. One that only repeats a better one with another counter moves back.
+pub(super) fn rank(reading: &Reading, mut sentences: Vec<usize>, mut scores: Vec<f32>) -> Vec<usize> {
+    sentences.retain(|&index| scores[index] > f32::MIN);
+    sentences.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
+    sentences.truncate(CANDIDATES);
+    let mut seen = FxHashSet::default();
+    for &index in &sentences {
+        let sentence = &reading.sentences[index];
+        let matters = |term: &&Term| !reading.vocabulary.has_digit(**term) || is_rare_value(reading, **term);
+        let gist: Vec<&Term> = reading.terms(sentence).iter().filter(matters).collect();
+        if !seen.insert((gist, sentence.cues.bits(), sentence.role == Role::User)) {
+            scores[index] -= 1.5;
+        }
+    }
+    sentences.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
+    sentences
 }
 
 /// For each sentence, how far it steps out of what is being talked about around it, from 0 to 1.
@@ -204,7 +229,8 @@ fn form(sentence: &Sentence) -> f32 {
     let layout = match sentence.layout {
         Layout::Prose => 0.0,
         Layout::Item if sentence.role == Role::User => 0.0,
-        Layout::Item => -0.4,
+        Layout::Item if sentence.is_whole() => -0.4,
+        Layout::Item => -0.7,
         Layout::Code if sentence.is_whole() => -0.4,
         Layout::Code | Layout::Heading => -1.6,
     };
@@ -217,16 +243,14 @@ fn form(sentence: &Sentence) -> f32 {
     } else {
         0.0
     };
-    let (mut chars, mut symbols) = (0.0f32, 0.0);
-    for c in text.chars() {
-        chars += 1.0;
-        symbols += f32::from(u8::from(matches!(
-            c,
-            '*' | '(' | '{' | '[' | '=' | '|' | '\\' | '<' | '>' | '\u{2190}'..='\u{2bff}'
-        )));
+    let count = |test: fn(u8) -> bool| text.bytes().map(|b| u32::from(test(b))).sum::<u32>() as f32;
+    let chars = text.chars().count() as f32;
+    let mut symbols = count(|b| matches!(b, b'*' | b'(' | b'{' | b'[' | b'=' | b'|' | b'\\' | b'<' | b'>'));
+    if !text.is_ascii() {
+        symbols += text.matches(|c| matches!(c, '\u{2190}'..='\u{2bff}')).count() as f32;
     }
     // Several pieces of code make an explanation of the code, which the reader has.
-    let code = (0.12 * text.matches('`').count() as f32).min(0.8);
+    let code = (0.12 * count(|b| b == b'`')).min(0.8);
     let padded = if text.contains("   ") { 1.2 } else { 0.0 };
     layout + ending - padded - (12.0 * symbols / chars).min(1.2) - code - (chars + text.len() as f32) / 500.0
 }

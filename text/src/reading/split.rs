@@ -76,12 +76,13 @@ fn layout_of(line: &str) -> (Layout, &str) {
 /// Whether a line was copied from a terminal: padded to its width, drawn, a stack frame or a diff.
 fn is_pasted(line: &str) -> bool {
     let text = line.trim();
+    let is_drawing = |c| matches!(c, '←'..='⇿' | '─'..='▟' | '➜' | '❯' | '\u{2800}'..='\u{28ff}');
     line.trim_end_matches('\n').ends_with("   ")
-|| text.starts_with("+ ") && line.ends_with("  \n")
-        || text.starts_with(|c| matches!(c, '\u{2190}'..='\u{21ff}' | '\u{2500}'..='\u{259f}' | '➜' | '❯' | '\u{2800}'..='\u{28ff}'))
+        || (text.starts_with("+ ") && line.ends_with("  \n"))
+        || text.starts_with(is_drawing)
         || (text.starts_with("at ") && line.starts_with([' ', '\t']))
         || ["$ ", "{\"", "[{"].iter().any(|start| text.starts_with(start))
-|| (text.starts_with("'/") && text.ends_with('\''))
+        || (text.starts_with("'/") && text.ends_with('\''))
         || text.strip_prefix('+').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
 }
 

@@ -41,7 +41,12 @@ pub(super) fn spell_out(text: &str, words: &mut String) {
     let mut chars = text.chars();
     while let Some(c) = chars.next() {
         if c.is_ascii_alphanumeric() && !in_han {
-            words.push(c.to_ascii_lowercase());
+            let rest = chars.as_str();
+            let (word, rest) =
+                rest.split_at(rest.bytes().position(|b| !b.is_ascii_alphanumeric()).unwrap_or(rest.len()));
+            words.push(c);
+            words.push_str(word);
+            chars = rest.chars();
             continue;
         }
         if matches!(c, '\'' | '’') {
@@ -66,6 +71,7 @@ pub(super) fn spell_out(text: &str, words: &mut String) {
     if !words.ends_with(' ') {
         words.push(' ');
     }
+    words.make_ascii_lowercase();
 }
 
 pub(crate) struct Vocabulary {

@@ -59,6 +59,8 @@ pub const KEYS: &[&str] = &[
     "dapi{h32}",
     "hvs.{a95}",
     "lin_api_{a40}",
+    "PMAK-{h24}-{h34}",
+    "dp.pt.{a43}",
     "LTAI{a20}",
     "AKID{a32}",
     "{h32}.{a16}",
