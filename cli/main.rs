@@ -3,6 +3,7 @@
 mod audit;
 mod chat;
 mod jobs;
+mod mcp;
 mod output;
 mod place;
 mod relay;
@@ -39,8 +40,11 @@ enum Command {
     Jobs(jobs::Command),
     #[command(flatten)]
     Audit(audit::Command),
-    #[command(flatten)]
+    /// Connect Codex, Cursor or Claude Code to DSH
+    #[command(subcommand)]
     Relay(relay::Command),
+    /// Run the MCP server, on standard input and output
+    Mcp,
     /// Run the engine for the DSH plugin, on standard input and output
     Serve,
     /// Print a shell's completion script
@@ -69,6 +73,7 @@ async fn run(command: Command, store: Option<PathBuf>, output: Output) -> Result
         Command::Jobs(command) => command.run(&place, output).await,
         Command::Audit(command) => command.run(&place, output).await,
         Command::Relay(command) => command.run(&place, output).await,
+        Command::Mcp => mcp::serve(&place).await,
         Command::Serve => Ok(sideband_bridge::server::serve(&place.store).await?),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -8,6 +8,7 @@ import { type Context, type Logger, type Session, type SessionEvent, service } f
 import { Mail } from "./mail.ts";
 import { complete, defaultRoute } from "./model.ts";
 import { listRooms, roomsQuiet, sendToMember } from "./rooms.ts";
+import { Runs } from "./runs.ts";
 import { Sessions } from "./sessions.ts";
 import { Traces } from "./traces.ts";
 import { Wakes } from "./wakes.ts";
@@ -25,6 +26,7 @@ export class Host {
   readonly #traces: Traces;
   readonly #wakes: Wakes;
   readonly #mail: Mail;
+  readonly #runs: Runs;
   readonly #captures = new Map<string, Conversation>();
   readonly #listeners: (() => void)[];
   #closed = false;
@@ -40,6 +42,7 @@ export class Host {
       later: (task) => setImmediate(() => this.#closed || this.#contain(task)),
     });
     this.#mail = new Mail(engine, this.#wakes, this.#traces, logger);
+    this.#runs = new Runs(ctx, this.sessions, logger, (session) => engine.notify("runChanged", { session }));
     this.#listeners = [
       ctx.on("agent/pre-step", (step, next) => this.#mail.beforeStep(step, next), { prepend: true }),
       ctx.on("agent/created", ({ agent }) => this.#contain(() => this.#wakes.onLoaded(agent))),
@@ -79,6 +82,7 @@ export class Host {
       countConversation: ({ capture, span }) => this.#conversation(capture).count(span),
       defaultRoute: () => defaultRoute(ctx),
       complete: ({ model, request }, signal) => complete(ctx, model, request, signal),
+      ...this.#runs.handlers(),
     };
   }
 
@@ -96,6 +100,7 @@ export class Host {
   close(): void {
     this.#closed = true;
     for (const remove of this.#listeners) remove();
+    this.#runs.close();
     this.#contain(() => this.#wakes.close());
   }
 

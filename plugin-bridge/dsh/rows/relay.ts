@@ -1,8 +1,9 @@
-/** Row `relay`: the settings for MCP clients. */
+/** Row `relay`: relay setup, and the settings for MCP clients. */
 import validate from "validator:relay";
 import { Bridge } from "../bridge.ts";
 import type { RelaySettings } from "../generated/wire.ts";
 import type { Context } from "../host/dsh.ts";
+import { offerRelay } from "../relay/offer.ts";
 import { type ConfigSchema, configSchema } from "./config.ts";
 
 export const name: string = "relay";
@@ -10,5 +11,5 @@ export const inject: readonly string[] = ["agents", "commands", "sessions"];
 export const Config: ConfigSchema = configSchema(validate);
 
 export function apply(ctx: Context, config: RelaySettings): void {
-  Bridge.join(ctx, "relay", config);
+  offerRelay(ctx, Bridge.join(ctx, "relay", config).engine);
 }
