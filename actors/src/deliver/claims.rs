@@ -8,6 +8,7 @@ use sideband_events::{Address, Claim, Command, Connection, Job, texts};
 use sideband_projections::{capsule, inbox};
 use ts_rs::TS;
 
+use super::renew_wake;
 use crate::{
     Error, Result,
     journal::Tx,
@@ -17,6 +18,8 @@ use crate::{
 
 /// A turn takes the oldest capsules up to this many characters, and at least one.
 const TURN_CHARS: usize = 48_000;
+/// The pause before waking a Session again whose claim could not be stored.
+const WAKE_AGAIN: Duration = Duration::from_secs(10);
 /// Pauses between looks at a log that cannot be read. After the last, the Session's next turn looks again.
 const LOOK_AGAIN_MS: [u64; 6] = [100, 500, 2_000, 5_000, 15_000, 60_000];
 
@@ -40,10 +43,19 @@ pub struct Capsule {
 
 pub(super) async fn claim(shared: Rc<Shared>, request: ClaimRequest) -> Result<Vec<Capsule>> {
     // A capsule that an earlier turn dropped belongs in this one. If that cannot be learnt, it stays claimed.
-    if let Address::Session(session) = &request.reader {
+    let session = if let Address::Session(session) = &request.reader { Some(session.clone()) } else { None };
+    if let Some(session) = &session {
         drop(settle(&shared, session).await);
     }
-    shared.journal.write(move |tx| grant(tx, request)).await
+    let granted = shared.journal.write(move |tx| grant(tx, request)).await;
+    // The turn has used up the Session's placeholder, and with no commit nothing else would ask for another.
+    if let Some(session) = session.filter(|_| granted.as_ref().is_err_and(Error::may_pass)) {
+        spawn_for(&session.clone(), async move {
+            tokio::time::sleep(WAKE_AGAIN).await;
+            renew_wake(&shared, session).await
+        });
+    }
+    granted
 }
 
 fn grant(tx: &mut Tx, ClaimRequest { reader, claim, job: only }: ClaimRequest) -> Result<Vec<Capsule>> {

@@ -137,20 +137,23 @@ async fn fail(shared: &Shared, id: &str, why: &Error) -> Result<()> {
     shared.journal.insist(record).await
 }
 
-/// Schedules or withdraws a Session's turn. Where DSH cannot start one, the capsules wait quietly.
+/// Schedules or withdraws a Session's turn.
 async fn set_wake(shared: Rc<Shared>, wake: Wake) -> Result<()> {
-    let (host, session) = (shared.host()?, wake.session.clone());
-    if host.set_wake(wake).await.is_ok() {
-        return Ok(());
-    }
-    // Later changes may have overtaken this one, so each further try starts from what is true now.
-    let again = async || {
+    let session = wake.session.clone();
+    if shared.host()?.set_wake(wake).await.is_ok() { Ok(()) } else { renew_wake(&shared, session).await }
+}
+
+/// Tells DSH, from what is true now, whether a Session is owed a turn. Where DSH cannot start one, the
+/// capsules wait quietly.
+async fn renew_wake(shared: &Shared, session: String) -> Result<()> {
+    let host = shared.host()?;
+    let tell = async || {
         let target = Address::Session(session.clone());
         let flags = shared.journal.read(move |db| Ok(inbox::flags(db, &target)?)).await;
         host.set_wake(Wake { session: session.clone(), wanted: flags.is_ok_and(|it| it.wants_wake) }).await
     };
-    if patiently(again).await.is_err() {
-        drop_wakes(&shared, session).await?;
+    if patiently(tell).await.is_err() {
+        drop_wakes(shared, session).await?;
     }
     Ok(())
 }
