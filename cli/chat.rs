@@ -98,15 +98,29 @@ fn parse(bytes: &[u8]) -> Result<Vec<Message>> {
     }
     let mut parser = Parser { text: &text, messages: Vec::new() };
     for value in serde_json::Deserializer::from_str(&text).into_iter::<&RawValue>() {
-        let value = value.map_err(|error| {
-            // At the end of the input, serde counts the blank lines after the last value.
-            let line = error.line().min(text.trim_end().lines().count());
-            anyhow!("line {line}, column {}: invalid JSON: {}", error.column(), cause(&error))
-        })?;
+        let value = value.map_err(|error| syntax_error(&text, &error))?;
         parser.value(value, true)?;
     }
     ensure!(!parser.messages.is_empty(), "it holds no user or assistant text");
     Ok(parser.messages)
+}
+
+/// Names the slips that people make when they paste or edit JSON, which serde words as its own expectations.
+fn syntax_error(text: &str, error: &serde_json::Error) -> anyhow::Error {
+    // At the end of the input, serde counts the blank lines after the last value.
+    let (line, column) = (error.line().min(text.trim_end().lines().count()).max(1), error.column());
+    let offset =
+        text.split_inclusive('\n').take(line - 1).map(str::len).sum::<usize>() + column.saturating_sub(1);
+    let (before, found) = text.split_at(text.floor_char_boundary(offset));
+    let cause = match found.chars().next() {
+        _ if error.is_eof() => cause(error),
+        Some('`') => "a Markdown fence; remove it".into(),
+        Some('/' | '#') => "a comment; remove it".into(),
+        Some('}' | ']') if before.trim_end().ends_with(',') => "a trailing comma; remove it".into(),
+        Some('\'' | '“' | '”') => "JSON takes straight double quotes only".into(),
+        _ => cause(error),
+    };
+    anyhow!("line {line}, column {column}: invalid JSON: {cause}")
 }
 
 /// serde's message without its position, and without the value that it may quote.

@@ -52,7 +52,7 @@ fn frame(db: &Connection, job: &Job, summary: &Summary, body: &str) -> Result<St
     let omitted = [
         (coverage.omitted > 0).then(|| format!("the oldest {}", counted(coverage.omitted, "message"))),
         (coverage.cut_chars > 0).then(|| {
-            format!("the first {} of the covered message", counted(coverage.cut_chars, "character"))
+            format!("the first {} of the oldest covered message", counted(coverage.cut_chars, "character"))
         }),
     ];
     let omitted = omitted.into_iter().flatten().collect::<Vec<_>>().join(" and ");

@@ -62,7 +62,10 @@ fn standard_input_is_a_file_too() {
 #[test]
 fn a_bad_file_names_its_line_and_cause_and_stores_nothing() {
     let home = Home::new();
-    let cases: [(&[u8], &str); 7] = [
+    let cases: [(&[u8], &str); 10] = [
+        (b"```", "line 3, column 1: invalid JSON: a Markdown fence"),
+        (b"// more", "line 3, column 1: invalid JSON: a comment"),
+        (b"{\"role\": \"user\", }", "line 3, column 18: invalid JSON: a trailing comma"),
         (
             b"{\"role\": \"user\", \"content\": \"cut",
             "line 3, column 32: invalid JSON: EOF while parsing a string",
@@ -118,11 +121,13 @@ fn past_the_capture_limit_the_header_says_what_was_left_out() {
         "{capsule}"
     );
 
-    let capsule =
-        home.run(&["send", home.chat("huge", &["first".into(), "😀 ".repeat(1_100_000)]), "--all"]).ok();
-    let omitted = "\nOmitted: the oldest 1 message and the first 200000 characters of the covered message,";
+    let capsule = home
+        .run(&["send", home.chat("huge", &["first".into(), "😀 ".repeat(1_100_000), "OK".into()]), "--all"])
+        .ok();
+    let omitted =
+        "\nOmitted: the oldest 1 message and the first 200002 characters of the oldest covered message,";
     assert!(
-        capsule.contains("\nMessages covered: 1 (2000000 characters)") && capsule.contains(omitted),
+        capsule.contains("\nMessages covered: 2 (2000000 characters)") && capsule.contains(omitted),
         "{capsule}"
     );
 }

@@ -61,13 +61,14 @@ pub(super) async fn take(
 }
 
 impl Snapshot {
-    /// Adds the next older message, and says whether there is room to go on. Only the newest is ever cut.
+    /// Adds the next older message, and says whether there is room to go on. One that does not fit is left
+    /// out, unless that would leave most of the limit unused: then its end is kept.
     fn push(&mut self, message: VisibleMessage, max_chars: usize) -> bool {
         let clean = redact(&message.text);
         let chars = clean.text.chars().count();
         let excess = (self.coverage.chars + chars).saturating_sub(max_chars);
         let cut = if message.cut > 0 { excess.max(CUT_MARGIN.min(chars.saturating_sub(1))) } else { excess };
-        if cut > 0 && !self.messages.is_empty() {
+        if cut > 0 && self.coverage.chars > max_chars / 2 {
             return false;
         }
         let start = clean.text.char_indices().nth(cut).map_or(0, |(offset, _)| offset);
