@@ -63,6 +63,10 @@ pub trait Model {
 /// The time, to the millisecond.
 pub type Clock = std::sync::Arc<dyn Fn() -> Time + Send + Sync>;
 
+pub fn system_clock() -> Clock {
+    std::sync::Arc::new(|| chrono::SubsecRound::trunc_subsecs(chrono::Utc::now(), 3))
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct SessionInfo {

@@ -1,11 +1,10 @@
 //! `sideband serve`: the engine, with the plugin on its standard streams and other clients on its socket.
 
-use std::{cell::RefCell, collections::HashMap, path::Path, rc::Rc, sync::Arc, time::Duration};
+use std::{cell::RefCell, collections::HashMap, path::Path, rc::Rc, time::Duration};
 
-use chrono::SubsecRound;
 use sideband_actors::{
     Config, Engine, Options, Result,
-    ports::{Host, RunHost},
+    ports::{Host, RunHost, system_clock},
 };
 use sideband_events::{Address, Store};
 use tokio::{
@@ -47,7 +46,7 @@ impl Service {
             runs: plugin.clone().map(|plugin| Rc::new(plugin) as Rc<dyn RunHost>),
             host: plugin.map(|plugin| Rc::new(plugin) as Rc<dyn Host>),
             model: models.clone(),
-            clock: Arc::new(|| chrono::Utc::now().trunc_subsecs(3)),
+            clock: system_clock(),
             journal_thread: true,
         };
         Ok(Self { engine: Engine::start(store, options).await?, models })
