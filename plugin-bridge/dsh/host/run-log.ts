@@ -1,7 +1,7 @@
 /** Reads from a Session's log what became of a run's prompts. */
 import type { Ending, Reached } from "../generated/wire.ts";
-import type { Message, Queue, Session, SessionEvent, TurnEnd } from "./dsh.ts";
-import { eventsOf, textOf, Walk } from "./log.ts";
+import type { Agent, Message, Queue, SessionEvent, TurnEnd } from "./dsh.ts";
+import { eventsOf, textOf } from "./log.ts";
 
 export interface RunLog {
   readonly reached: Reached[];
@@ -24,18 +24,20 @@ const ENDINGS: Readonly<Record<string, Ending>> = {
   "aborted disposed": "interrupted",
 };
 
-/** The result holds for the log as it stands when the promise resolves. */
-export async function readRun(session: Session, prompts: readonly string[]): Promise<RunLog> {
-  const [length, events] = [session.seq, [] as SessionEvent[]];
-  await new Walk(eventsOf(session)).until((event): boolean => {
-    if (matters(event)) events.push(event);
-    return event.type === "agent/inbox/spliced" && event.data.inserted.some((it) => idOf(it) === prompts[0]);
-  });
-  return fold([...events.reverse(), ...eventsOf(session).slice(length)], prompts);
+/** Synchronous, so that the result still holds when the caller acts on it. */
+export function readRun({ session, status }: Agent, prompts: readonly string[]): RunLog {
+  const events = eventsOf(session);
+  const queuesTask = ({ type, data }: SessionEvent): boolean =>
+    type === "agent/inbox/spliced" && data.inserted.some((message) => idOf(message) === prompts[0]);
+  const start = events.findLastIndex(queuesTask);
+  const log = fold(start < 0 ? [] : events.slice(start), prompts);
+  if (status === "idle") closeTurn(log);
+  return log;
 }
 
-function matters({ type }: SessionEvent): boolean {
-  return type === "agent/inbox/spliced" || type === "turn/end" || type.endsWith("/message");
+/** DSH logs no end for a turn that is stopped while its model request waits for the first byte. */
+function closeTurn(log: RunLog): void {
+  if (log.inTurn) Object.assign(log, { inTurn: false, ending: "stopped", detail: null });
 }
 
 /** DSH keeps the id of the request that brought a prompt. */
@@ -60,6 +62,8 @@ function fold(events: readonly SessionEvent[], prompts: readonly string[]): RunL
       reached[prompts.indexOf(idOf(data))] = "model";
     } else if (type === "assistant/message" && log.inTurn && surfaceOp === "append") {
       log.answer = textOf(data.message).trim() || log.answer;
+    } else if (type === "turn/start") {
+      closeTurn(log);
     } else if (type === "turn/end" && log.inTurn) {
       const { kind, reason, error } = data.reason as TurnEnd & { error?: { message: string } };
       log.ending = ENDINGS[reason ? `${kind} ${reason.kind}` : kind] ?? "error";

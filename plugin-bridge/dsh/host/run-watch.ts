@@ -41,6 +41,10 @@ export class RunWatch {
     const { events } = service(this.#ctx, "apiProxy") as unknown as Streams;
     const frames = events.mux({ rpcId: randomUUID(), payload: {} }, stream.signal);
     this.#stream = stream;
+    const stopListening = this.#ctx.on("agent/status", ({ agent, status }): void => {
+      if (status === "idle" && this.#watched.has(agent.id)) this.#onChange(agent.id);
+    });
+    stream.signal.addEventListener("abort", () => stopListening());
     const follow = async (): Promise<void> => {
       for await (const { rpcId, payload } of frames) if (!stream.signal.aborted) this.#note(rpcId, payload);
     };

@@ -97,7 +97,7 @@ export class Runs {
     signal.throwIfAborted();
     this.#watch.watch(session);
     const maintained = await isMaintained(agent);
-    const { reached, queued, inTurn, ending, detail, answer } = await readRun(agent.session, prompts);
+    const { reached, queued, inTurn, ending, detail, answer } = readRun(agent, prompts);
     let progress: Progress = inTurn ? "working" : "over";
     if (!inTurn && queued.length > 0)
       progress = maintained || agent.status === "running" ? "working" : "parked";
@@ -109,7 +109,7 @@ export class Runs {
 
   async #stop({ session, prompts }: RunQuery): Promise<void> {
     const agent = await this.#sessions.agent(session);
-    const { queued, inTurn } = await readRun(agent.session, prompts);
+    const { queued, inTurn } = readRun(agent, prompts);
     for (const { id } of queued) agent.inbox.remove(id);
     if (inTurn) await callApi(this.#api.sessions.cancel, { sessionId: session });
   }
