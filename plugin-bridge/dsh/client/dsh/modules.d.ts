@@ -14,6 +14,7 @@ declare module "@deepseek-ai/dsh-client-ui-primitives" {
   export const DisclosureRow: FC<{
     icon: ReactNode;
     title: string;
+    titleClassName?: string;
     open: boolean;
     expandable: boolean;
     expandOnRowClick: boolean;

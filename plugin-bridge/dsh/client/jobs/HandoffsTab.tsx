@@ -11,6 +11,11 @@ import { Trouble } from "./Trouble.tsx";
 /** An update draws only the jobs that it changed. */
 const Entry: NamedExoticComponent<JobProps> = memo((props: JobProps) => <JobCard {...props} history />);
 
+/** The tabs share one scroll position, and the conversation leaves it at the end. */
+function showTop(tab: HTMLElement | null): void {
+  tab?.scrollIntoView();
+}
+
 /** What this Session sent and received, newest first. */
 export function HandoffsTab({ sessionId }: InSession): ReactNode {
   const { tab } = useWords();
@@ -27,7 +32,7 @@ export function HandoffsTab({ sessionId }: InSession): ReactNode {
     );
   const [sent, received] = [all.filter((job) => job.sent), all.filter((job) => !job.sent)];
   return (
-    <div className={css.tab}>
+    <div ref={showTop} className={css.tab}>
       <Trouble session={sessionId} />
       {jobs?.size === 0 && (
         <div className={css.empty}>

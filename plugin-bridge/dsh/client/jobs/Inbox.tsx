@@ -3,6 +3,7 @@ import { type ReactNode, useState } from "react";
 import type { InSession } from "../dsh/context.ts";
 import { useFeed, useWords } from "../page.ts";
 import { Age, Hint, Problem, SmallButton } from "../parts/small.tsx";
+import { unmarked } from "../words/phrases.ts";
 import { JobDialog } from "./JobDialog.tsx";
 import { type JobProps, useCounterpart, useSteering } from "./job.ts";
 import css from "./sideband-inbox.module.css";
@@ -45,7 +46,7 @@ function Waiting({ session, job }: JobProps): ReactNode {
           <bdi>{name}</bdi>
           <Age time={createdAt} />
         </div>
-        <div className={css.start}>{firstLine}</div>
+        <div className={css.start}>{unmarked(firstLine ?? "")}</div>
         <Problem>{error}</Problem>
       </div>
       <SmallButton onClick={(): void => setViewing(true)}>{words.action.view}</SmallButton>

@@ -4,7 +4,7 @@ import { NAME } from "../../web/api.ts";
 import type { Seat, Slots } from "../dsh/context.ts";
 import { usePage, useWords } from "../page.ts";
 import { FoldedRow } from "../parts/FoldedRow.tsx";
-import { partyName } from "../words/phrases.ts";
+import { partyName, unmarked } from "../words/phrases.ts";
 import { Capsule, type Parts, splitCapsule } from "./Capsule.tsx";
 import css from "./sideband-job.module.css";
 
@@ -36,8 +36,8 @@ function ReceivedRow({ header, body }: Parts): ReactNode {
   return (
     <FoldedRow
       icon={<IconShareOutline16 size={14} className={css.incoming} />}
-      title={words.job.from}
-      summary={`${name} · ${start}`}
+      title={`${words.job.from} ${name}`}
+      summary={unmarked(start)}
     >
       <Capsule header={header} body={body} />
     </FoldedRow>

@@ -1,4 +1,5 @@
 /** What the components that show a job have in common. */
+import type { MouseEventHandler } from "react";
 import type { Action, Inspection, JobView } from "../../generated/wire.ts";
 import { usePage, useSession, useWords } from "../page.ts";
 import { type Loaded, type Task, useLoad, useTask } from "../requests.ts";
@@ -37,8 +38,8 @@ export interface Steering extends Task {
   /** Whether the engine offers the action. */
   can(action: Action): boolean;
   act(action: Action, noModel?: boolean): Promise<void>;
-  /** The click handler that takes the action. */
-  on(action: Action, noModel?: boolean): () => void;
+  /** The click handler that takes the action. A double click's second half may land on another button. */
+  on(action: Action, noModel?: boolean): MouseEventHandler;
 }
 
 export function useSteering({ session, job: { status } }: JobProps): Steering {
@@ -52,6 +53,6 @@ export function useSteering({ session, job: { status } }: JobProps): Steering {
     ...task,
     act,
     can: (action) => status.actions.includes(action),
-    on: (action, noModel) => (): void => task.run(() => act(action, noModel)),
+    on: (action, noModel) => (click) => click.detail > 1 || task.run(() => act(action, noModel)),
   };
 }

@@ -18,6 +18,7 @@ export function FoldedRow({ icon, title, summary, failed, children }: Props): Re
     <DisclosureRow
       icon={icon}
       title={title}
+      titleClassName={css.title}
       open={open}
       expandable={Boolean(children)}
       expandOnRowClick

@@ -5,7 +5,7 @@ import type { Page } from "../page.ts";
 import { age, partyName } from "../words/phrases.ts";
 
 export interface Offer {
-  /** The other Sessions, then a new one. */
+  /** A new Session, which is where a hasty Enter can do no harm, and then the others. */
   readonly sessions: readonly Option[];
   readonly rooms: readonly Option[];
   readonly clients: readonly Option[];
@@ -28,5 +28,5 @@ export function offer(page: Page, targets: readonly TargetInfo[]): Offer {
   const ofKind = (kind: string): Option[] =>
     shown.filter(({ address }) => address.startsWith(kind)).map(option);
   const fresh = { id: "new", label: words.targets.newSession, detail: words.targets.newDetail };
-  return { sessions: [...ofKind("session:"), fresh], rooms: ofKind("room:"), clients: ofKind("agent:") };
+  return { sessions: [fresh, ...ofKind("session:")], rooms: ofKind("room:"), clients: ofKind("agent:") };
 }

@@ -1,6 +1,6 @@
 import { StateDot } from "@deepseek-ai/dsh-client-ui-primitives";
 import { type ReactNode, useState } from "react";
-import type { DoctorReport, McpHost } from "../../generated/wire.ts";
+import type { DoctorReport, McpHost, PlannedSetup } from "../../generated/wire.ts";
 import { usePage, useWords } from "../page.ts";
 import { Hint, Problem, SmallButton, Verbatim } from "../parts/small.tsx";
 import { useLoad, useTask } from "../requests.ts";
@@ -83,11 +83,7 @@ function Setup({ host, onCancel }: { readonly host: McpHost; onCancel(): void })
   return (
     <>
       <Verbatim name={words.change(HOSTS[host])}>
-        {Array.from(plan.diff.split("\n").entries(), ([key, line]) => (
-          <div key={key} className={css.diff} data-mark={line.match(/^(\+\+\+|---|@@|\+|-)/)?.[0]}>
-            {line}
-          </div>
-        ))}
+        <Diff {...plan} />
       </Verbatim>
       <Warnings warnings={plan.warnings} />
       <div className={css.buttons}>
@@ -101,4 +97,19 @@ function Setup({ host, onCancel }: { readonly host: McpHost; onCancel(): void })
       </div>
     </>
   );
+}
+
+/** The host's own file comes first, ahead of DSH's profile. */
+function Diff({ diff, path }: PlannedSetup): ReactNode {
+  const files = diff.split(/^--- .*\n(?=\+\+\+ )/m);
+  const isHosts = (file: string): number => Number(file.startsWith(`+++ ${path}\n`));
+  const lines = files
+    .sort((one, other) => isHosts(other) - isHosts(one))
+    .flatMap((file) => file.split("\n"))
+    .filter((line) => line !== "" && !line.startsWith("@@"));
+  return Array.from(lines.entries(), ([key, line]) => (
+    <div key={key} className={css.diff} data-mark={line.match(/^(\+\+\+(?= )|\+|-)/)?.[0]}>
+      {line.replace(/^\+\+\+ /, "")}
+    </div>
+  ));
 }

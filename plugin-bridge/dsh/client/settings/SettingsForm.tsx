@@ -1,3 +1,4 @@
+import { IconChevronDownOutline14 } from "@deepseek-ai/dsh-client-ui-primitives";
 import { type FormEvent, type InputHTMLAttributes, type ReactNode, useId, useState } from "react";
 import type { Settings } from "../../generated/wire.ts";
 import type { Card } from "../../web/api.ts";
@@ -54,11 +55,14 @@ export function SettingsForm({ initial }: { readonly initial: Card }): ReactNode
       {entry(
         "route",
         words.routeHint,
-        <select {...bind("route")}>
-          <option value={SESSION_MODEL}>{words.sessionModel}</option>
-          <Models {...card} />
-          <option value={ENDPOINT}>{words.endpoint}</option>
-        </select>,
+        <div className={css.select}>
+          <select {...bind("route")}>
+            <option value={SESSION_MODEL}>{words.sessionModel}</option>
+            <Models {...card} />
+            <option value={ENDPOINT}>{words.endpoint}</option>
+          </select>
+          <IconChevronDownOutline14 />
+        </div>,
       )}
       {draft.route === ENDPOINT && (
         <>
@@ -75,10 +79,14 @@ export function SettingsForm({ initial }: { readonly initial: Card }): ReactNode
       })}
       {input("days", words.daysHint, { type: "number", min: 0, placeholder: words.forever })}
       <div className={css.buttons}>
-        <Problem>{dirty ? task.error && words.notSaved(task.error) : undefined}</Problem>
-        <span role="status">{card !== initial && !dirty && words.saved}</span>
+        <Problem>{task.error && words.notSaved(task.error)}</Problem>
+        <span role="status">{card !== initial && !dirty && !task.error && words.saved}</span>
         {card.overridden && <SmallButton onClick={(): void => save(null)}>{words.reset}</SmallButton>}
-        <SmallButton variant="outline" disabled={!dirty} onClick={(): void => setDraft(inForce)}>
+        <SmallButton
+          variant="outline"
+          disabled={!dirty}
+          onClick={(): void => task.run(async () => setDraft(inForce))}
+        >
           {words.discard}
         </SmallButton>
         <SmallButton variant="primary" type="submit" disabled={!dirty}>

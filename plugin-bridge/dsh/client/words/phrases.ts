@@ -32,6 +32,11 @@ export function age(words: Words, time: number): string {
   );
 }
 
+/** A line of a capsule, for a place that has no room for styles. */
+export function unmarked(line: string): string {
+  return line.replace(/`([^`]+)`|\*\*([^*]+)\*\*/g, "$1$2");
+}
+
 function joined(words: Words, ...parts: (string | null | undefined)[]): string {
   return parts.filter(Boolean).join(words.colon);
 }
@@ -58,7 +63,7 @@ export function jobNote(words: Words, { status, sent, detail, cancelRequested }:
     if (status.target.address.startsWith("agent:")) return job.waitsForClient;
     return status.delivery === "wakeup" ? job.wakes : job.waits;
   }
-  return status.firstLine ?? words.scope(status.scope);
+  return status.firstLine === null ? words.scope(status.scope) : unmarked(status.firstLine);
 }
 
 /** An event of a type that the page does not know is shown by that type. */

@@ -1,0 +1,106 @@
+/** DSH's page in the Chromium on PATH. A test fails if its page logs an error or reaches for another host. */
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { chromium, type Locator, type Page } from "playwright-core";
+import type { Dsh } from "../support/dsh.ts";
+import { cleanEnvironment } from "../support/install.ts";
+import { until } from "../support/wait.ts";
+
+const AN_ID = /sb-[0-9a-f]{8}|session[-:][0-9a-f]{8}|(room|agent):\w/;
+
+/** Returns the function that opens a page, and in it the Session with a title. */
+export async function startBrowser(hooks, dsh: Dsh) {
+  const browser = await chromium.launch({
+    executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
+    env: cleanEnvironment(dsh.folder),
+    args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+  });
+  hooks.after(() => browser.close());
+  let greeted = false;
+
+  return async function open(t, title: string, { expected = /$^/, ...options } = {}): Promise<Page> {
+    const context = await browser.newContext({
+      locale: "en-US",
+      viewport: { width: 1200, height: 800 },
+      ...options,
+    });
+    const page = await context.newPage();
+    const errors: string[] = [];
+    page.on("pageerror", (error) => errors.push(error.stack));
+    page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+    page.on("request", (request) => {
+      if (!/^(http:\/\/127\.0\.0\.1:|data:|blob:)/.test(request.url()))
+        errors.push(`fetched ${request.url()}`);
+    });
+    t.after(async () => {
+      await context.close();
+      assert.deepEqual(
+        errors.filter((error) => !expected.test(error)),
+        [],
+      );
+    });
+    await page.goto(dsh.url);
+    // DSH shows its notice once per home.
+    if (!greeted) await page.getByRole("button", { name: /^(Continue|继续)$/ }).click();
+    greeted = true;
+    await enter(page, title);
+    return page;
+  };
+}
+
+/** Opens a Session from the sidebar. */
+export async function enter(page: Page, title: string): Promise<void> {
+  const row = page
+    .getByRole("treeitem")
+    .filter({ has: page.getByText(title, { exact: true }) })
+    .last();
+  const folded = page.getByRole("treeitem", { expanded: false });
+  const more = page.getByRole("button", { name: /^Show \d+ more|^展开其余/ });
+  await until(`${title} in the sidebar`, async () => {
+    if (await row.isVisible()) return true;
+    if (await folded.or(more).first().isVisible()) await folded.or(more).first().click();
+  });
+  await row.click();
+  await page.locator("header").getByRole("button", { name: title, exact: true }).waitFor();
+}
+
+export const button = (within: Page | Locator, name: string) =>
+  within.getByRole("button", { name, exact: true });
+
+export const cardTo = (page: Page, title: string) =>
+  page.getByRole("article", { name: `Handoff to ${title}` }).last();
+
+export const inboxOf = (page: Page) => page.getByRole("region", { name: "Sideband inbox" });
+
+/** Waits until the element's visible text holds each of `texts`. */
+export async function shows(element: Locator, ...texts: (string | RegExp)[]): Promise<void> {
+  let seen = "";
+  await until(
+    () => `${texts.join(" and ")} in:\n${seen}`,
+    async () => {
+      seen = await element.innerText();
+      return texts.every((text) => (typeof text === "string" ? seen.includes(text) : text.test(seen)));
+    },
+  );
+}
+
+export async function assertNoIds(page: Page, part = page.locator("body")): Promise<void> {
+  assert.doesNotMatch((await part.allInnerTexts()).join("\n"), AN_ID);
+}
+
+/** Every control inside has an accessible name. */
+export async function assertNamed(element: Locator): Promise<void> {
+  const nameless = /^\s*- (button|checkbox|radio|textbox|spinbutton|combobox|progressbar|dialog)(?! ")/m;
+  assert.doesNotMatch(await element.ariaSnapshot(), nameless);
+}
+
+/** Presses Tab until the element has the focus. */
+export async function tabTo(element: Locator): Promise<void> {
+  for (let presses = 0; presses < 80; presses++) {
+    if (await hasFocus(element)) return;
+    await element.page().keyboard.press("Tab");
+  }
+  assert.fail(`Tab never reaches ${element}`);
+}
+
+export const hasFocus = (element: Locator) => element.evaluate((it) => it === document.activeElement);
