@@ -43,7 +43,7 @@ pub fn run(place: &Place, with_text: bool) -> Result<()> {
         print(Line::Event { seq: row.seq, at, stream: row.stream, r#type, hash, body })
     })?;
     if with_text {
-        texts::scan(db, |row| {
+        texts::scan(db, 0..=u64::MAX, |row| {
             ensure!(row.is_intact(), Error::Damaged(format!("text {} does not match its digest", row.id)));
             print(Line::Text { id: row.id, salt: hex::encode(row.salt), body: str::from_utf8(row.body)? })
         })?;

@@ -3,6 +3,7 @@
 use std::{
     collections::{BTreeMap, HashMap},
     fmt,
+    ops::RangeInclusive,
     str::FromStr,
 };
 
@@ -113,20 +114,30 @@ pub struct Row<'a> {
 }
 
 impl Row<'_> {
-    /// Whether the body is the one that [`handle`] speaks for.
+    pub fn handle(&self) -> TextRef {
+        TextRef::new(self.id, self.salt, self.fingerprint)
+    }
+
+    /// Whether the body is the one that the handle speaks for.
     pub fn is_intact(&self) -> bool {
         Sha256::digest(self.body)[..] == *self.fingerprint
     }
 }
 
-/// Shows `each` every stored text, in order and in flat memory.
-pub fn scan<E: From<Error>>(db: &Connection, mut each: impl FnMut(Row) -> Result<(), E>) -> Result<(), E> {
+/// Shows `each` the stored texts with these ids, in order and in flat memory.
+pub fn scan<E: From<Error>>(
+    db: &Connection,
+    ids: RangeInclusive<u64>,
+    mut each: impl FnMut(Row) -> Result<(), E>,
+) -> Result<(), E> {
     fn columns<'a>(row: &'a rusqlite::Row) -> rusqlite::Result<Row<'a>> {
         let bytes = |column: usize| rusqlite::Result::<_>::Ok(row.get_ref(column)?.as_bytes()?);
         Ok(Row { id: row.get(0)?, fingerprint: bytes(1)?, salt: bytes(2)?, body: bytes(3)? })
     }
-    let mut statement = db.prepare("SELECT * FROM texts ORDER BY id").map_err(Error::from)?;
-    let mut rows = statement.query([]).map_err(Error::from)?;
+    let mut statement =
+        db.prepare_cached("SELECT * FROM texts WHERE id BETWEEN ? AND ? ORDER BY id").map_err(Error::from)?;
+    let bounds = [ids.start(), ids.end()].map(|id| i64::try_from(*id).unwrap_or(i64::MAX));
+    let mut rows = statement.query(bounds).map_err(Error::from)?;
     while let Some(row) = rows.next().map_err(Error::from)? {
         each(columns(row).map_err(Error::from)?)?;
     }

@@ -144,6 +144,20 @@ fn wrong_projections_are_found_and_rebuilt_with_or_without_an_engine() {
 }
 
 #[test]
+fn a_log_of_many_texts_is_checked_to_its_oldest_and_its_newest() {
+    let home = Home::new();
+    let texts: Vec<_> = (0..20_000).map(|index| format!("Point {index}.")).collect();
+    home.run(&["send", home.chat("long.jsonl", &texts), "--all"]).ok();
+    let (job, _) = home.handoff("short.jsonl", &["Point 0.", "Something new."]);
+    assert!(home.run(&["verify", "--json"]).json()["texts"].as_u64() > Some(20_000));
+    let stray = home.copy();
+    stray.tamper("INSERT INTO texts VALUES (900000, x'00', x'00', 'planted')");
+    says(&stray.run(&["verify"]).fails(1), "text 900000 belongs to no event");
+    home.tamper("UPDATE texts SET body = 'changed' WHERE body LIKE '%Something new.'");
+    says(&home.run(&["verify"]).fails(1), &format!("event {} is", home.seq_of(&job, "JobQueued")));
+}
+
+#[test]
 fn an_index_that_hides_an_event_is_found() {
     let (home, _) = two_jobs();
     let define = |sql: &str| {

@@ -87,7 +87,7 @@ fn examine(
 ) -> Result<(), Stop> {
     report.erasure_unfinished = erasure::is_unfinished(db)?;
     report.earlier_head = (earlier == Some(head.hash)).then_some(0);
-    let mut texts = Texts::read(db)?;
+    let mut texts = Texts::new(db)?;
     let fresh = thread::scope(|scope| {
         let mut rebuild = Rebuild::start(scope, db)?;
         let scanned = log::scan(db, 0, |row| {

@@ -1,9 +1,9 @@
 //! Every text is what its events say, and is gone exactly where an erasure says so.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use sideband_events::{
-    Connection, Error, Record, Result, TextRef, erasure,
+    Connection, Record, Result, TextRef, erasure,
     snapshot::Manifest,
     texts::{self, IdSet},
 };
@@ -12,10 +12,17 @@ use super::Stop;
 
 /// Snapshots to remember as checked, since several targets share one.
 const REMEMBERED: usize = 1024;
+/// Texts get their ids in the order of the log, so they are read beside it, this far ahead.
+const READ_AHEAD: u64 = 512;
+/// Handles kept at hand. Most events refer to recent texts.
+const RECENT: u64 = 16_384;
 
 pub(super) struct Texts<'a> {
     db: &'a Connection,
     last_id: u64,
+    /// The texts below this id have been read.
+    unread: u64,
+    recent: HashMap<u64, TextRef>,
     stored: IdSet,
     /// Texts whose body is not the one that their row speaks for.
     changed: IdSet,
@@ -28,24 +35,35 @@ pub(super) struct Texts<'a> {
 }
 
 impl<'a> Texts<'a> {
-    /// Reads each body once, however many events refer to it.
-    pub fn read(db: &'a Connection) -> Result<Self> {
-        let (mut stored, mut changed) = (IdSet::default(), IdSet::default());
-        texts::scan(db, |row| {
-            stored.extend([row.id]);
-            changed.extend((!row.is_intact()).then_some(row.id));
-            Ok::<_, Error>(())
-        })?;
-        let (referred_to, excused, sound_snapshots) = Default::default();
+    pub fn new(db: &'a Connection) -> Result<Self> {
+        let (recent, stored, changed, referred_to, excused, sound_snapshots) = Default::default();
+        let last_id = texts::last_id(db)?;
         Ok(Self {
             db,
-            last_id: texts::last_id(db)?,
+            last_id,
+            unread: 0,
+            recent,
             stored,
             changed,
             referred_to,
             erased: None,
             excused,
             sound_snapshots,
+        })
+    }
+
+    /// Reads on to the text with this id. Each body is read once, however many events refer to it.
+    fn read_to(&mut self, id: u64) -> Result<()> {
+        if id < self.unread {
+            return Ok(());
+        }
+        let last = id.saturating_add(READ_AHEAD);
+        let ids = std::mem::replace(&mut self.unread, last.saturating_add(1))..=last;
+        texts::scan(self.db, ids, |row| {
+            self.stored.extend([row.id]);
+            self.changed.extend((!row.is_intact()).then_some(row.id));
+            self.recent.insert(row.id % RECENT, row.handle());
+            Ok(())
         })
     }
 
@@ -70,6 +88,7 @@ impl<'a> Texts<'a> {
             self.sound_snapshots.insert(manifest.digest);
         }
         let Some(erased) = erasure::of(&record.event) else { return Ok(()) };
+        self.read_to(erased.0.iter().map(|(_, last)| *last).max().unwrap_or_default())?;
         match erased.ids().find(|id| *id > self.last_id || self.stored.contains(*id)) {
             Some(id) => bad(format!("it erased text {id}, which is still stored or never was")),
             None => self.erased().map(drop),
@@ -79,12 +98,14 @@ impl<'a> Texts<'a> {
     /// The handle that a stored text gives; `None` for one that is rightly gone.
     fn handle(&mut self, record: &Record, id: u64) -> Result<Option<TextRef>, Stop> {
         let bad = |why: &str| Err(Stop::at(record.seq, format!("its text {id} {why}")));
+        self.read_to(id)?;
         if self.changed.contains(id) {
             return bad("does not match its digest");
         }
         if self.stored.contains(id) {
             self.referred_to.extend([id]);
-            return Ok(texts::handle(self.db, id)?);
+            let recent = self.recent.get(&(id % RECENT)).filter(|it| it.id == id);
+            return Ok(recent.map_or_else(|| texts::handle(self.db, id), |it| Ok(Some(*it)))?);
         }
         if !self.erased()?.contains(id) {
             return bad("is missing, and no erasure accounts for it");
@@ -107,7 +128,8 @@ impl<'a> Texts<'a> {
     }
 
     /// After the last event: no text is stored that `forget` could not reach.
-    pub fn check_strays(&self) -> Result<(), Stop> {
+    pub fn check_strays(&mut self) -> Result<(), Stop> {
+        self.read_to(u64::MAX)?;
         let Some(id) = self.stored.ids().find(|id| !self.referred_to.contains(*id)) else { return Ok(()) };
         Err(Stop::at(None, format!("text {id} belongs to no event: the log may have lost its tail")))
     }
