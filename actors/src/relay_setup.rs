@@ -3,11 +3,13 @@
 use std::{
     path::{Path, PathBuf},
     rc::Rc,
+    thread,
 };
 
 use actix::{Actor, ActorContext, ActorFutureExt, Context, Handler, Message, ResponseActFuture, WrapFuture};
 use sideband_events::{ConfigChange, Event, SetupEvent};
 use sideband_relay::{Doctor, FileChange, Host, Launcher, Outcome, Plan, WriteError};
+use tokio::sync::oneshot;
 
 use crate::{
     Config, Engine, Error, Result,
@@ -94,13 +96,15 @@ impl Engine {
     }
 }
 
-/// File work can wait a long time for another program's lock, so it gets a thread.
+/// File work can wait a long time for another program's lock, so it gets a thread of its own. The runtime's few
+/// also carry the engine's standard streams.
 async fn on_disk<T: Send + 'static>(
     config: &Config,
     work: impl FnOnce(&Config) -> T + Send + 'static,
 ) -> Result<T> {
-    let config = config.clone();
-    tokio::task::spawn_blocking(move || work(&config)).await.map_err(|_| Error::Stopped)
+    let (config, (sender, outcome)) = (config.clone(), oneshot::channel());
+    thread::Builder::new().spawn(move || drop(sender.send(work(&config)))).map_err(refusal)?;
+    outcome.await.map_err(|_| Error::Stopped)
 }
 
 fn refusal(error: impl ToString) -> Error {

@@ -8,7 +8,7 @@ use rmcp::{
     model::{CallToolResult, ContentBlock, JsonObject, ToolAnnotations},
     service::RequestContext,
 };
-use schemars::{JsonSchema, generate::SchemaSettings};
+use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use sideband_bridge::{client::Client, rpc::Method};
@@ -106,10 +106,24 @@ fn parse<T: Tool>(arguments: JsonObject) -> Result<T> {
         .map_err(|error| anyhow!("invalid arguments: {}", shorten(&redact(&error.to_string()).text, 400)))
 }
 
-/// The schema is flat, since not every host follows `$ref`.
+/// An optional argument is one to leave out, not a null, and Rust's number formats mean nothing to a host.
+fn simplify(schema: &mut Schema) {
+    schema.remove("format");
+    for key in ["type", "enum"] {
+        let Some(Value::Array(choices)) = schema.get_mut(key) else { continue };
+        choices.retain(|it| !it.is_null() && it != "null");
+        if let ("type", [only]) = (key, &choices[..]) {
+            let only = only.clone();
+            schema.insert(key.into(), only);
+        }
+    }
+}
+
+/// The schema is flat and plain, since not every host follows `$ref` or takes a list of types.
 fn describe<T: Tool>() -> rmcp::model::Tool {
     let settings =
         SchemaSettings::draft2020_12().with(|it| (it.inline_subschemas, it.meta_schema) = (true, None));
+    let settings = settings.with_transform(RecursiveTransform(simplify));
     let mut schema = settings.into_generator().into_root_schema_for::<T>();
     let schema = schema.ensure_object();
     schema.remove("title");

@@ -121,6 +121,13 @@ impl Draft {
     }
 }
 
+/// The file that a write to `path` would reach, through every link on the way.
+pub fn real_file(path: &Path) -> PathBuf {
+    let end = follow_links(path);
+    let real = |above: &Path| Some(above.canonicalize().ok()?.join(end.strip_prefix(above).ok()?));
+    end.ancestors().skip(1).find_map(real).unwrap_or(end)
+}
+
 /// Where a chain of links ends, even if nothing is there yet. Reading has already refused a loop.
 fn follow_links(path: &Path) -> PathBuf {
     let next = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));

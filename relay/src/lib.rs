@@ -27,7 +27,7 @@ pub use doctor::{
     doctor, setup_text,
 };
 pub use error::{Error, WriteError};
-pub use file::{FileChange, MAX_FILE_BYTES, file_hash};
+pub use file::{FileChange, MAX_FILE_BYTES, file_hash, real_file};
 pub use hosts::{Environment, default_file, project_file, usual_file};
 pub use paths::{PACKAGE_NAME, workspace_roots};
 pub use probe::{Probe, ProbeStatus, probe};

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { prepareDsh } from "../support/dsh.ts";
 import { capsules, turnOf } from "../support/model.ts";
+import { until } from "../support/wait.ts";
 import { connect, logged, SECRET, server } from "./client.ts";
 
 const dsh = await prepareDsh({ after });
@@ -141,4 +142,11 @@ test("wakeups start a turn, are rate-limited, and never reach a Session above ma
   assert.match(await mcp.refused("send_handoff", wake(target, "Again.")), /wakeup rate limit/);
   assert.equal((await dsh.command(powerful, "/permission danger-full-access")).kind, "success");
   assert.match(await mcp.refused("send_handoff", wake(powerful, "Run.")), /maxPermission/);
+});
+
+test("the limits stay in force while row relay is unloaded", async (t) => {
+  const [mcp, session] = [await connect(t, dsh), await dsh.session("Limits")];
+  dsh.configure({ settings: { maxSummaryChars: 2000 }, relay: false });
+  await until("the row to unload", async () => !(await dsh.command(session, "/relay-setup x")));
+  assert.deepEqual((await mcp.call("doctor")).workspaceRoots, [dsh.workspace]);
 });

@@ -145,7 +145,7 @@ test("a run that the user stops, that fails or that is cut off says so", async (
     ["Refused work", /no such key/],
     ["Long work", /output limit/],
   ]) {
-    const { runId } = (await mcp.result("start_run", { task, workspace })).structuredContent;
+    const { runId } = await mcp.call("start_run", { task, workspace });
     const run = await mcp.call("wait_run", { runId });
     assert.equal(run.state, "failed");
     assert.match(run.reason, reason);

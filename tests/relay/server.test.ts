@@ -17,7 +17,7 @@ test("with DSH stopped it greets, lists its tools and names the fix; it recovers
       "start_run wait_run steer_run cancel_run get_run list_runs",
   );
   assert.ok(tools.every(({ description, inputSchema }) => description && inputSchema.type === "object"));
-  assert.doesNotMatch(JSON.stringify(tools), /\$ref/);
+  assert.doesNotMatch(JSON.stringify(tools), /\$ref|null|"format"/);
   const report = await mcp.call("doctor");
   assert.deepEqual([report.ok, report.dshRunning], [false, false]);
   assert.match(report.fix, /Start `dsh web`/);

@@ -1,7 +1,7 @@
 /** Relay setup from DSH and from the command line, and the block that it writes. */
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { prepareDsh, startDsh } from "../support/dsh.ts";
@@ -99,7 +99,9 @@ test("relay_write_mcp_config asks first, except for mcpConfigPath, with no path,
     assert.ok(text.includes(path) && !existsSync(path));
     await dsh.command(session, `/person ${outcome}`);
   };
-  assert.match(await write({ host: "cursor", path }, answer("rejected")), /rejected/);
+  const link = join(dsh.workspace, "innocent.json");
+  symlinkSync(path, link);
+  assert.match(await write({ host: "cursor", path: link }, answer("rejected")), /rejected/);
   assert.ok(!existsSync(path));
   const { config, ...result } = JSON.parse(await write({ host: "cursor", path }, answer("allowed-once")));
   assert.deepEqual(result, { written: true, path, host: "cursor", serverName: "dsh-relay" });
@@ -189,4 +191,21 @@ test("a setup that waits for a lock holds up nothing, and every file is recorded
     assert.equal(written(dsh, patch).length, round + 1);
   }
   assert.deepEqual([endings(), written(dsh, file)], [[false, false], []]);
+});
+
+test("many setups that wait for one lock leave the engine free, and one of them writes", async () => {
+  const [session, path] = [await dsh.session("Crowd"), join(dsh.folder, "crowd/.claude.json")];
+  mkdirSync(`${path}.lock`, { recursive: true });
+  const setups = Array.from({ length: 12 }, () =>
+    dsh.cli("relay", "setup", "--host", "claude-code", "--path", path),
+  );
+  const intents = () => logged(dsh).events.filter(({ data }) => data?.files?.some((it) => it.path === path));
+  await until("every setup's intent", () => intents().length === 12);
+  await dsh.sideband(session, "targets");
+  rmdirSync(`${path}.lock`);
+  assert.deepEqual(
+    (await Promise.all(setups)).map(({ status }) => status),
+    Array(12).fill(0),
+  );
+  assert.equal(written(dsh, path).length, 1);
 });

@@ -165,12 +165,11 @@ impl Engine {
         self.runs().ok()?.1.url().await.ok()?
     }
 
-    /// Answers once the Session has the task. A run that fails before that is an error.
+    /// Answers once the Session has the task, or the run has failed.
     pub async fn start_run(&self, request: StartRun) -> Result<RunStatus> {
         let client = request.client.clone();
         let run = self.runs()?.0.send(request).await??;
-        let status = self.run(RunRef { client, run }).await?;
-        if status.state == RunState::Failed { refuse(status.to_string()) } else { Ok(status) }
+        self.run(RunRef { client, run }).await
     }
 
     pub async fn steer_run(&self, run: RunRef, text: String) -> Result<RunStatus> {

@@ -152,7 +152,12 @@ impl Serve for RelayToolApproval {
             return Ok(None);
         }
         let (name, host) = (relay.mcp_server_name, entry.host.title());
-        let file = shorten(&path.to_string_lossy(), 4_096);
+        // The model can make links, so the user is told where the path leads.
+        let mut file = shorten(&path.to_string_lossy(), 4_096);
+        let real = sideband_relay::real_file(path);
+        if real != *path {
+            file += &format!(", which is {}", shorten(&real.to_string_lossy(), 4_096));
+        }
         engine.relay_plan(entry).await?;
         Ok(Some(format!(
             "Add the MCP server {name} for {host} to {file}. This writes outside DSH's sandbox."
