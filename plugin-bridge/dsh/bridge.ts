@@ -85,10 +85,9 @@ export class Bridge {
     else this.engine.configure(rows);
   }
 
-  /** Row `sideband` leaves its settings in force: during its reload, no job may fall back to the defaults. */
+  /** A row leaves its settings in force: during its reload, no job or client may fall back to the defaults. */
   #leave(row: keyof Rows): void | Promise<void> {
     this.#joined.delete(row);
     if (this.#joined.size === 0) return this.#close();
-    if (row === "relay") this.#configure({ ...this.#rows, relay: null });
   }
 }

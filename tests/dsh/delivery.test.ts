@@ -181,6 +181,19 @@ for (const [action, act] of Object.entries({
   });
 }
 
+test("wakeup: the job becomes quiet when the user stops a turn before the model's first byte", async () => {
+  const id = await dsh.session("Stopped early");
+  model.next(turnOf(id), () => new Promise(() => undefined));
+  await dsh.queue(id, "Think.");
+  await model.request(turnOf(id));
+  const job = await dsh.send(source, `${id} --wakeup`, "delivered");
+  await placeholderOf(id);
+  await dsh.api("session.cancel", { sessionId: id });
+  await becomesQuiet(job);
+  await dsh.prompt(id, "Now.");
+  assert.deepEqual(model.all(turnOf(id)).map(jobsIn), [[], [job]]);
+});
+
 test("wakeup: a placeholder that the user steers into the running turn brings the capsule", async () => {
   const { id, turn } = await busySession("Steered");
   const job = await dsh.send(source, `${id} --wakeup`, "delivered");

@@ -4,7 +4,8 @@ import type { Engine } from "../engine/engine.ts";
 import type { Handlers } from "../engine/peer.ts";
 import { messageOf } from "../errors.ts";
 import { Conversation } from "./conversation.ts";
-import { type Context, type Logger, type Session, type SessionEvent, service } from "./dsh.ts";
+import { type Agent, type Context, type Logger, type Session, type SessionEvent, service } from "./dsh.ts";
+import { eventsOf } from "./log.ts";
 import { Mail } from "./mail.ts";
 import { complete, defaultRoute } from "./model.ts";
 import { listRooms, roomsQuiet, sendToMember } from "./rooms.ts";
@@ -46,7 +47,7 @@ export class Host {
     this.#listeners = [
       ctx.on("agent/pre-step", (step, next) => this.#mail.beforeStep(step, next), { prepend: true }),
       ctx.on("agent/created", ({ agent }) => this.#contain(() => this.#wakes.onLoaded(agent))),
-      ctx.on("agent/status", ({ agent, status }) => status === "idle" && this.#wakes.onIdle(agent)),
+      ctx.on("agent/status", ({ agent, status }) => status === "idle" && this.#onIdle(agent)),
       ctx.on("agent/inbox/discarded", ({ agent, message }) => {
         this.#wakes.onDiscarded(agent, message);
         this.#traces.changed(agent.id);
@@ -108,6 +109,15 @@ export class Host {
     if (event.type !== "step/start" && event.type !== "turn/end") return;
     if (event.type === "turn/end") this.#mail.afterTurn(id, event.data.reason);
     this.#traces.changed(id);
+  }
+
+  /** DSH logs no end for a turn that the user stops while its model request waits for the first byte. */
+  #onIdle(agent: Agent): void {
+    if (eventsOf(agent.session).findLast(({ type }) => type.startsWith("turn/"))?.type === "turn/start") {
+      this.#mail.afterTurn(agent.id, { kind: "aborted", reason: { kind: "user" } });
+      this.#traces.changed(agent.id);
+    }
+    this.#wakes.onIdle(agent);
   }
 
   #conversation(capture: string): Conversation {
