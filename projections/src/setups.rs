@@ -47,12 +47,13 @@ pub(crate) fn describe(event: &SetupEvent) -> String {
         SetupEvent::SetupStarted { files } => format!("about to change {}", counted(files.len(), "file")),
         SetupEvent::ConfigWritten(ConfigChange { path, before, after, host, removal }) => {
             let what = match (host, removal) {
-                (None, _) => "wrote the profile's file".into(),
-                (Some(host), false) => format!("wrote the entry for {host} to"),
-                (Some(host), true) => format!("took the entry for {host} out of"),
+                (None, _) => "the codex profile's".into(),
+                (Some(host), false) => format!("the entry for {host} put in"),
+                (Some(host), true) => format!("the entry for {host} taken out of"),
             };
-            let before = before.as_deref().unwrap_or("no file");
-            format!("{what} {} (SHA-256 {before:.12} to {after:.12})", shorten(&path.to_string_lossy(), 400))
+            let before = before.as_ref().map_or("a new file".into(), |hash| format!("was {hash:.12}"));
+            let path = shorten(&path.to_string_lossy(), 400);
+            format!("ConfigWritten: {what} {path} (SHA-256 {after:.12}; {before})")
         }
         SetupEvent::SetupEnded { complete: true } => "done".into(),
         SetupEvent::SetupEnded { complete: false } => "stopped, with files left unchanged".into(),

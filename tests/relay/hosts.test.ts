@@ -11,6 +11,7 @@ import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join, resolve } from "node:path";
+import { json } from "node:stream/consumers";
 import { test } from "node:test";
 import { promisify } from "node:util";
 import { startDsh } from "../support/dsh.ts";
@@ -20,12 +21,47 @@ import { Lines } from "./client.ts";
 const HOSTS = process.env.SIDEBAND_TEST_HOSTS;
 const skip = !HOSTS && "set SIDEBAND_TEST_HOSTS to a folder that holds the codex and claude commands";
 
-async function prepare(t) {
+const notFound = (_, response) => response.writeHead(404).end();
+
+/** Anthropic's messages API: one call of `tool` once it is on offer, and else a word. */
+function modelThatCalls(tool: string, input: object) {
+  let called = false;
+  return async (request, response) => {
+    if (!/\/v1\/messages(\?|$)/.test(request.url)) return notFound(request, response);
+    const { model, tools = [] } = await json(request);
+    const calls = !called && tools.some(({ name }) => name === tool);
+    called ||= calls;
+    const usage = { input_tokens: 1, output_tokens: 1 };
+    const [content_block, delta] = calls
+      ? [
+          { type: "tool_use", id: "call", name: tool, input: {} },
+          { type: "input_json_delta", partial_json: JSON.stringify(input) },
+        ]
+      : [
+          { type: "text", text: "" },
+          { type: "text_delta", text: "Done." },
+        ];
+    response.writeHead(200, { "content-type": "text/event-stream" });
+    for (const [type, data] of Object.entries({
+      message_start: { message: { id: crypto.randomUUID(), role: "assistant", model, content: [], usage } },
+      content_block_start: { index: 0, content_block },
+      content_block_delta: { index: 0, delta },
+      content_block_stop: { index: 0 },
+      message_delta: { delta: { stop_reason: calls ? "tool_use" : "end_turn" }, usage },
+      message_stop: {},
+    })) {
+      response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`);
+    }
+    response.end();
+  };
+}
+
+async function prepare(t, serve = notFound) {
   const dsh = await startDsh(t);
   const session = await dsh.session("Target");
   await dsh.sideband(session, "status");
   writeFileSync(join(dsh.workspace, ".env"), "PYTHONPATH=src\n");
-  const sink = createServer((_, response) => response.writeHead(404).end());
+  const sink = createServer(serve);
   await once(sink.listen(0, "127.0.0.1"), "listening");
   t.after(() => sink.close().closeAllConnections());
   const url = `http://127.0.0.1:${sink.address().port}`;
@@ -80,19 +116,36 @@ for (const launcher of ["dsh", "direct"]) {
     await codex.close();
   });
 
-  test(`Claude Code connects through ${launcher}`, { skip }, async (t) => {
-    const { dsh, env } = await prepare(t);
+  test(`Claude Code connects through ${launcher}, and its tool call does the same`, { skip }, async (t) => {
+    const tool = "mcp__dsh-relay__send_handoff";
+    const model = modelThatCalls(tool, { targets: ["Target"], notes: "Claude says port 8443." });
+    const { dsh, session, env } = await prepare(t, model);
     const projects = { [dsh.workspace]: { hasTrustDialogAccepted: true } };
     writeFileSync(join(dsh.folder, ".claude.json"), JSON.stringify({ projects }));
     assert.equal(
       (await dsh.cli("relay", "setup", "--host", "claude-code", "--launcher", launcher)).status,
       0,
     );
-    const listing = promisify(execFile)(resolve(HOSTS, "claude"), ["mcp", "list"], {
-      env,
-      cwd: dsh.workspace,
-    });
-    listing.child.stdin.end();
-    assert.match((await listing).stdout, /^dsh-relay: .* Connected$/m);
+    const claude = async (...args) => {
+      const scripted = {
+        ...env,
+        ANTHROPIC_API_KEY: "made-up",
+        ENABLE_TOOL_SEARCH: "false",
+        NO_PROXY: "127.0.0.1",
+      };
+      const running = promisify(execFile)(resolve(HOSTS, "claude"), args, {
+        env: scripted,
+        cwd: dsh.workspace,
+      });
+      running.child.stdin.end();
+      return (await running).stdout;
+    };
+    assert.match(await claude("mcp", "list"), /^dsh-relay: .* Connected$/m);
+
+    await claude("-p", "Hand off.", "--allowedTools", tool);
+    const [{ id }] = JSON.parse((await dsh.cli("status", "--json")).stdout);
+    await dsh.reaches(id, "delivered");
+    const [capsule] = capsules(await dsh.prompt(session, "Go on"));
+    assert.match(capsule, /^Source Session: agent:claude-code$[\s\S]*Claude says port 8443\./m);
   });
 }

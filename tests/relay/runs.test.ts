@@ -5,7 +5,6 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { startDsh } from "../support/dsh.ts";
 import { turnOf } from "../support/model.ts";
-import { until } from "../support/wait.ts";
 import { connect, logged, PERSON, SECRET } from "./client.ts";
 
 const dsh = await startDsh({ after }, { plugins: PERSON });
@@ -154,6 +153,21 @@ test("a run that the user stops, that fails or that is cut off says so", async (
   }
 });
 
+test("a run that is started during /compact waits for it", async (t) => {
+  const mcp = await connect(t, dsh);
+  const { sessionId } = await mcp.run({ task: `First. ${"Some history. ".repeat(400)}`, workspace });
+  await dsh.prompt(sessionId, "Second.");
+  const hold = model.hold("compaction");
+  t.after(hold.release);
+  const compacting = dsh.command(sessionId, "/compact");
+  await hold.reached();
+  const { runId, state } = await mcp.call("start_run", { task: "After compaction", workspace, sessionId });
+  assert.equal(state, "running");
+  hold.release();
+  await compacting;
+  assert.equal((await mcp.call("wait_run", { runId })).state, "succeeded");
+});
+
 test("an approval and a question are reported with DSH's URL, and wait for the person", async (t) => {
   const mcp = await connect(t, dsh);
   const path = join(dsh.folder, "asked.json");
@@ -169,10 +183,8 @@ test("an approval and a question are reported with DSH's URL, and wait for the p
     ["approval", path, "rejected"],
     ["question", "Which port?", "443"],
   ]) {
-    const { pending, state } = await until(kind, async () => {
-      const run = await mcp.call("wait_run", { runId, timeoutMs: 200 });
-      return run.pending?.kind === kind && run;
-    });
+    const { pending, state } = await mcp.call("wait_run", { runId });
+    assert.equal(pending.kind, kind);
     assert.deepEqual([state, pending.url, pending.subject.includes(subject)], ["waiting", dsh.url, true]);
     await dsh.killEngine();
     assert.deepEqual((await (await mcp.ready()).call("get_run", { runId })).pending, pending);
