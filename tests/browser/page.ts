@@ -104,3 +104,13 @@ export async function tabTo(element: Locator): Promise<void> {
 }
 
 export const hasFocus = (element: Locator) => element.evaluate((it) => it === document.activeElement);
+
+/** Makes a request as the page does, and returns `{ok, value}` or `{ok, error}`. */
+export async function callPlugin(dsh: Dsh, method: string, payload: object) {
+  const response = await fetch(`${dsh.url}/sideband/${method}`, {
+    method: "POST",
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify({ type: "client-request", rpcId: crypto.randomUUID(), method, payload }),
+  });
+  return (await response.json()).result;
+}

@@ -7,6 +7,7 @@ import {
   assertNamed,
   assertNoIds,
   button,
+  callPlugin,
   cardTo,
   enter,
   inboxOf,
@@ -140,10 +141,7 @@ test("the tab lists what was sent and received, with timelines that follow the l
   await shows(sent, "Its text has been erased.", "Text erased");
   assert.doesNotMatch(await sent.innerText(), /Insufficient Balance|fact-hub/);
 
-  const ask = async (method, payload) => {
-    const data = { type: "client-request", rpcId: "1", method, payload };
-    return (await (await page.request.post(`${dsh.url}/sideband/${method}`, { data })).json()).result;
-  };
+  const ask = (method, payload) => callPlugin(dsh, method, payload);
   assert.deepEqual(await ask("inspect", { session: own, job: unsent }), { ok: true, value: null });
   assert.equal((await ask("inspect", { session: null, job: unsent })).ok, false);
   assert.equal((await ask("act", { session: own, viewer: null, job: unsent, action: "approve" })).ok, false);

@@ -113,7 +113,7 @@ test("rows are right after the engine's death and a restart, past the listed job
     await dsh.sendAll(source, "agent:codex agent:cursor agent:claude-code");
   await dsh.prompt(source, "One more turn, for the fork to start from.");
   await dsh.stop();
-  await shows(page.getByRole("alert").first(), "This may be out of date. DSH cannot be reached.");
+  await shows(page.getByRole("alert"), "Handoffs may be out of date. DSH cannot be reached.");
   await dsh.start();
   await page.goto(dsh.url);
   await enter(page, "Lasting");

@@ -96,7 +96,7 @@ test("the form works by keyboard, sends to a Session, a Room and a client, and k
   await keyboard.type("40");
   await keyboard.press("Enter");
   await form.waitFor({ state: "hidden" });
-  await shows(cardTo(page, "Crew"), /Ben (delivered|received)/);
+  await shows(cardTo(page, "Crew"), /Ben: (delivered|received)/);
   await page.reload();
   await shows(cardTo(page, "Following"), "Delivered", "until its next turn");
   await shows(cardTo(page, "Cursor"), "Delivered", "until it reads it");

@@ -7,8 +7,8 @@ import { FoldedRow } from "../parts/FoldedRow.tsx";
 import { Verbatim } from "../parts/small.tsx";
 import { useLoad } from "../requests.ts";
 import { JobCard } from "./JobCard.tsx";
+import { useTrouble } from "./job.ts";
 import css from "./sideband-job.module.css";
-import { Trouble } from "./Trouble.tsx";
 
 const QUEUED = /^Sideband queued: (sb-[0-9a-f-]{36})/gm;
 
@@ -24,7 +24,6 @@ export function CommandRow({ sessionId, node }: Slots["conversation.chat.command
         {queued.map((id) => (
           <LiveJob key={id} session={sessionId} id={id} />
         ))}
-        <Trouble session={sessionId} />
       </div>
     );
   }
@@ -41,6 +40,7 @@ export function CommandRow({ sessionId, node }: Slots["conversation.chat.command
 function LiveJob({ session, id }: { readonly session: string; readonly id: string }): ReactNode {
   const page = usePage();
   const words = useWords();
+  const trouble = useTrouble(session);
   const live = useFeed(session, ({ jobs }) => jobs?.get(id));
   const missing = useFeed(session, ({ jobs, trouble }) => jobs && !trouble && !jobs.has(id));
   const { value, error } = useLoad(missing ? id : null, (signal) =>
@@ -49,7 +49,7 @@ function LiveJob({ session, id }: { readonly session: string; readonly id: strin
   const job = live ?? value?.job;
   // A fork of the sender can be the target too, but the row is still the sender's.
   if (job?.sent) return <JobCard session={session} job={job} />;
-  const summary = job || value === null ? words.job.inherited : (error ?? words.loading);
+  const summary = job || value === null ? words.job.inherited : (trouble ?? error ?? words.loading);
   return (
     <FoldedRow icon={<IconShareOutline16 size={14} />} title={words.form.open} summary={summary}>
       {null}

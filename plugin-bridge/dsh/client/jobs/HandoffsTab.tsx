@@ -2,11 +2,10 @@ import { memo, type NamedExoticComponent, type ReactNode } from "react";
 import type { JobView } from "../../generated/wire.ts";
 import type { InSession } from "../dsh/context.ts";
 import { useFeed, useWords } from "../page.ts";
-import { Hint } from "../parts/small.tsx";
+import { Hint, Problem } from "../parts/small.tsx";
 import { JobCard } from "./JobCard.tsx";
-import type { JobProps } from "./job.ts";
+import { type JobProps, useTrouble } from "./job.ts";
 import css from "./sideband-job.module.css";
-import { Trouble } from "./Trouble.tsx";
 
 /** An update draws only the jobs that it changed. */
 const Entry: NamedExoticComponent<JobProps> = memo((props: JobProps) => <JobCard {...props} history />);
@@ -20,6 +19,7 @@ function showTop(tab: HTMLElement | null): void {
 export function HandoffsTab({ sessionId }: InSession): ReactNode {
   const { tab } = useWords();
   const jobs = useFeed(sessionId, (feed) => feed.jobs);
+  const trouble = useTrouble(sessionId);
   const all = Array.from(jobs?.values() ?? []).sort((one, other) => other.firstSeq - one.firstSeq);
   const group = (name: string, members: JobView[]): ReactNode =>
     members.length > 0 && (
@@ -33,7 +33,7 @@ export function HandoffsTab({ sessionId }: InSession): ReactNode {
   const [sent, received] = [all.filter((job) => job.sent), all.filter((job) => !job.sent)];
   return (
     <div ref={showTop} className={css.tab}>
-      <Trouble session={sessionId} />
+      {!jobs?.size && <Problem>{trouble}</Problem>}
       {jobs?.size === 0 && (
         <div className={css.empty}>
           <h2>{tab.empty}</h2>

@@ -5,18 +5,19 @@ import { useFeed, useWords } from "../page.ts";
 import { Age, Hint, Problem, SmallButton } from "../parts/small.tsx";
 import { unmarked } from "../words/phrases.ts";
 import { JobDialog } from "./JobDialog.tsx";
-import { type JobProps, useCounterpart, useSteering } from "./job.ts";
+import { type JobProps, useCounterpart, useSteering, useTrouble } from "./job.ts";
 import css from "./sideband-inbox.module.css";
-import { Trouble } from "./Trouble.tsx";
 
-/** The capsules that wait for this Session, in the order in which a turn takes them. */
+/** The capsules that wait for this Session, oldest first. It is always in view, so it also warns of stale rows. */
 export function Inbox({ sessionId }: InSession): ReactNode {
   const words = useWords();
   const jobs = useFeed(sessionId, (feed) => feed.jobs);
+  const trouble = useTrouble(sessionId);
   const waiting = Array.from(jobs?.values() ?? [])
     .filter(({ status }) => status.actions.includes("dismiss"))
     .sort((one, other) => one.firstSeq - other.firstSeq);
-  if (waiting.length === 0) return null;
+  const stale = trouble && Boolean(jobs?.size) && <Problem>{words.stale(trouble)}</Problem>;
+  if (waiting.length === 0) return stale && <div className={css.dock}>{stale}</div>;
   return (
     <section className={css.dock} aria-label={words.inbox.name}>
       <div role="status" className={css.heading}>
@@ -28,7 +29,7 @@ export function Inbox({ sessionId }: InSession): ReactNode {
           <Waiting key={job.status.id} session={sessionId} job={job} />
         ))}
       </ul>
-      <Trouble session={sessionId} />
+      {stale}
     </section>
   );
 }

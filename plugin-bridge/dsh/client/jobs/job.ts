@@ -1,9 +1,10 @@
 /** What the components that show a job have in common. */
 import type { MouseEventHandler } from "react";
 import type { Action, Inspection, JobView } from "../../generated/wire.ts";
-import { usePage, useSession, useWords } from "../page.ts";
+import { useFeed, usePage, useSession, useWords } from "../page.ts";
 import { type Loaded, type Task, useLoad, useTask } from "../requests.ts";
 import { partyName } from "../words/phrases.ts";
+import { explain } from "../words/refusals.ts";
 
 export interface JobProps {
   /** The Session that the page shows. */
@@ -25,6 +26,13 @@ export function useCounterpart({ sent, status }: JobView): Counterpart {
   const current = useSession(address, (session) => session?.title);
   const name = partyName(words, { address, title: current ?? title });
   return { address, name, direction: sent ? words.job.to : words.job.from };
+}
+
+/** Why a Session's jobs cannot be kept current, while that is so. */
+export function useTrouble(session: string): string | undefined {
+  const words = useWords();
+  const trouble = useFeed(session, (feed) => feed.trouble);
+  return trouble && explain(words, trouble);
 }
 
 /** The job in full, read again after each of its events. */

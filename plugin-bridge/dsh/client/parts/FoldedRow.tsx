@@ -11,6 +11,13 @@ interface Props {
   readonly children: ReactNode;
 }
 
+/** A conversation that is scrolled to its end stays there as the row grows, which would push its start away. */
+function showStart(body: HTMLElement | null): void {
+  requestAnimationFrame(() =>
+    setTimeout(() => body?.previousElementSibling?.scrollIntoView({ block: "nearest" })),
+  );
+}
+
 /** One line of the conversation, in the manner of DSH's own commands and context. */
 export function FoldedRow({ icon, title, summary, failed, children }: Props): ReactNode {
   const [open, setOpen] = useState(false);
@@ -30,7 +37,9 @@ export function FoldedRow({ icon, title, summary, failed, children }: Props): Re
         </span>
       }
     >
-      <div className={css.unfolded}>{children}</div>
+      <div ref={showStart} className={css.unfolded}>
+        {children}
+      </div>
     </DisclosureRow>
   );
 }

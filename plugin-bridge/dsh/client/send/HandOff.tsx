@@ -39,9 +39,10 @@ export function HandOffButton({ sessionId }: InSession): ReactNode {
         variant="outline"
         className={css.trigger}
         aria-haspopup="dialog"
+        aria-label={words.form.open}
         onClick={(): void => setOpen(true)}
       >
-        {words.form.open}
+        <span>{words.form.open}</span>
         <IconShareOutline16 size={14} />
       </Button>
       {open && <Form session={sessionId} draft={draft} onChange={setDraft} onClose={close} />}

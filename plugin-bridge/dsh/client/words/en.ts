@@ -14,7 +14,7 @@ export const en = {
   loading: "Loading…",
   justNow: "just now",
   unreachable: "DSH cannot be reached.",
-  stale: (why: string): string => `This may be out of date. ${why}`,
+  stale: (why: string): string => `Handoffs may be out of date. ${why}`,
 
   party: { session: "Untitled Session", room: "Room", other: "A chat file" },
   scope: (scope: Scope): string => {
@@ -183,7 +183,7 @@ export const en = {
     ClaimReleased: "Back in the inbox",
     JobReceived: "Received",
     MembersListed: (count: number): string => `The Room has ${counted(count, "member")}`,
-    MemberChanged: "Member",
+    MemberChanged: "",
     CancelRequested: "Cancel requested",
     JobCancelled: "Cancelled",
     JobDismissed: "Dismissed by the receiver",

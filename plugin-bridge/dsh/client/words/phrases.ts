@@ -46,7 +46,7 @@ function cause(words: Words, fault: Fault, detail: string | null): string {
 }
 
 export function memberOutcome(words: Words, { name, outcome, detail }: MemberView): string {
-  return joined(words, `${name ?? words.job.member} ${words.job.outcome[outcome]}`, detail);
+  return joined(words, name ?? words.job.member, words.job.outcome[outcome], detail);
 }
 
 /** Why the job stands where it does or, if that needs no telling, how its capsule starts. */

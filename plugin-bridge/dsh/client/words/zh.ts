@@ -8,7 +8,7 @@ export const zh: Words = {
   loading: "加载中…",
   justNow: "刚刚",
   unreachable: "无法连接到 DSH。",
-  stale: (why) => `内容可能已过时。${why}`,
+  stale: (why) => `交接状态可能已过时。${why}`,
 
   party: { session: "未命名会话", room: "协作室", other: "聊天记录文件" },
   scope: (scope) => {
@@ -176,7 +176,7 @@ export const zh: Words = {
     ClaimReleased: "已退回收件箱",
     JobReceived: "已接收",
     MembersListed: (count) => `协作室有 ${count} 名成员`,
-    MemberChanged: "成员",
+    MemberChanged: "",
     CancelRequested: "已请求取消",
     JobCancelled: "已取消",
     JobDismissed: "接收方已忽略",
