@@ -13,8 +13,7 @@ use rustc_hash::FxHashMap;
 use self::page::Page;
 use crate::frame::{defuse, printable, truncate};
 use crate::literal::{Kind, has_extension, literals};
-use crate::reading::{Cues, Layout, Reading, Sentence, Term};
-use crate::scan::listed;
+use crate::reading::{Cues, Layout, Reading, Sentence};
 use crate::section::Language;
 use crate::{Message, Role};
 
@@ -54,7 +53,6 @@ pub fn summarize(source: &[Message], focus: Option<&str>, max_chars: usize) -> S
         page.start_excerpts(budget);
         if relevance.is_none() {
             frame_the_work(&mut page, &reading, budget);
-            page.list_topics(topics(&reading), budget / 80);
         }
         page.list_files(main_files(all().map(|index| &reading.sentences[index])), budget / 24);
         page.fill(&ranked, budget);
@@ -94,28 +92,6 @@ fn frame_the_work(page: &mut Page, reading: &Reading, budget: usize) {
     };
     page.pin(requests().rev().filter(is_task).take(1), true, budget / 40);
     page.pin((0..sentences.len()).rev().filter(says_much).filter(informs).take(4), true, budget / 18);
-}
-
-/// The words that the user and the assistant both keep coming back to.
-fn topics<'a>(reading: &'a Reading) -> Vec<&'a str> {
-    const EVERYDAY: &str = "add added change changes check code file files fix full issue line lines \
-        look make new read run test think try update use used uses using want work \
-        一个 一下 可以 使用 需要 没有 问题 什么 现在";
-    let vocabulary = &reading.vocabulary;
-    let mut counts: FxHashMap<Term, u32> = FxHashMap::default();
-    let typed = |sentence: &&Sentence| {
-        sentence.role == Role::User && sentence.layout == Layout::Prose && !sentence.repeated
-    };
-    for &term in reading.sentences.iter().filter(typed).flat_map(|sentence| reading.terms(sentence)) {
-        *counts.entry(term).or_default() += 1;
-    }
-    let mut terms: Vec<(Term, u32)> =
-        counts.into_iter().filter(|&(term, count)| count >= 3 && !vocabulary.has_digit(term)).collect();
-    terms.sort_unstable_by_key(|&(term, count)| {
-        (Reverse(u64::from(count) * u64::from(vocabulary.frequency(term))), term)
-    });
-    let words = terms.into_iter().map(|(term, _)| vocabulary.spelling(term));
-    words.filter(|word| word.len() > 2 && !listed(EVERYDAY, word)).take(8).collect()
 }
 
 /// The files that are named most often, each by its longest path.

@@ -9,11 +9,15 @@ use super::place::Placer;
 use crate::frame::defuse;
 use crate::literal::literals;
 use crate::reading::{Cues, Layout, Reading, Sentence, Term};
+use crate::scan::listed;
 use crate::section::{Language, Section};
 use crate::{Message, Role};
 
 /// After this many sentences have overflowed the page, it counts as full.
 const MOST_MISFITS: usize = 12;
+
+/// How much of a list comes with the words that lead to it.
+const LISTED_BYTES: usize = 140;
 
 /// Why a sentence is on the page.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,7 +43,6 @@ pub(super) struct Page<'a> {
     chosen: BTreeMap<usize, (Section, Reason)>,
     /// The chosen sentences in the order in which they came, so that the last can be taken back.
     order: Vec<usize>,
-    topics: Vec<&'a str>,
     files: Vec<&'a str>,
     excerpts: bool,
 }
@@ -60,7 +63,6 @@ impl<'a> Page<'a> {
             notes,
             chosen: BTreeMap::new(),
             order: Vec::new(),
-            topics: Vec::new(),
             files: Vec::new(),
             excerpts: false,
         }
@@ -103,10 +105,6 @@ impl<'a> Page<'a> {
             }
             self.add(index, if ending { Reason::Ending } else { Reason::Opening });
         }
-    }
-
-    pub fn list_topics(&mut self, topics: Vec<&'a str>, room: usize) {
-        self.topics = within(topics, room);
     }
 
     pub fn list_files(&mut self, files: Vec<&'a str>, room: usize) {
@@ -170,16 +168,6 @@ impl<'a> Page<'a> {
         for section in Section::ALL {
             let own = bullets.iter().filter(|bullet| bullet.section == section);
             let mut lines: Vec<String> = own.map(|bullet| self.line(bullet)).collect();
-            if section == Section::Overview && !self.topics.is_empty() {
-                lines.insert(
-                    0,
-                    format!(
-                        "- {}{}",
-                        self.language.pick("Recurring words: ", "常出现的词："),
-                        self.topics.join(", ")
-                    ),
-                );
-            }
             if section == Section::References && !self.files.is_empty() {
                 lines.push(format!(
                     "- {}{}",
@@ -200,7 +188,11 @@ impl<'a> Page<'a> {
 
     fn add(&mut self, index: usize, reason: Reason) {
         if !self.chosen.contains_key(&index) {
-            self.chosen.insert(index, (self.placer.section(index), reason));
+            let section = match self.placer.section(index) {
+                Section::Done | Section::Superseded if reason == Reason::Opening => Section::Overview,
+                section => section,
+            };
+            self.chosen.insert(index, (section, reason));
             self.order.push(index);
         }
     }
@@ -214,6 +206,15 @@ impl<'a> Page<'a> {
     /// The sentence, with a short neighbour that it cannot be understood without, or that completes it.
     fn with_context(&self, index: usize) -> Range<usize> {
         let sentences = &self.reading.sentences;
+        if sentences[index].cues.contains(Cues::LEAD_IN) {
+            let lead = &sentences[index];
+            let items = sentences[index + 1..].iter().take_while(|item| {
+                item.message == lead.message
+                    && item.layout == Layout::Item
+                    && item.end() - lead.end() <= LISTED_BYTES
+            });
+            return index..index + 1 + items.take_while(|item| !item.cues.contains(Cues::LEAD_IN)).count();
+        }
         // A message of a sentence or two was written as one thought.
         let message = sentences[index].message;
         if self.source[message].text.len() <= 90 {
@@ -221,7 +222,7 @@ impl<'a> Page<'a> {
                 ..sentences.partition_point(|s| s.message <= message);
             if !sentences[whole.clone()]
                 .iter()
-                .any(|s| s.cues.intersects(Cues::LEAD_IN | Cues::VENTING | Cues::NOW))
+                .any(|s| s.cues.intersects(Cues::LEAD_IN | Cues::VENTING | Cues::NOW) || s.is_cheer())
             {
                 return whole;
             }
@@ -230,8 +231,8 @@ impl<'a> Page<'a> {
             sentence.text.len() <= bytes && !sentence.cues.intersects(Cues::NOW | Cues::INTENT)
         };
         let needs_previous = self.leans_back(&sentences[index]) && is_short(&sentences[index - 1], 100);
-        let completed =
-            sentences.get(index + 1).is_some_and(|next| self.leans_back(next) && is_short(next, 50));
+        let completes = |next: &Sentence| self.leans_back(next) && is_short(next, 50) && !next.is_cheer();
+        let completed = sentences.get(index + 1).is_some_and(completes);
         index - usize::from(needs_previous)..index + 1 + usize::from(completed)
     }
 
@@ -256,8 +257,9 @@ impl<'a> Page<'a> {
                     && self.leans_back(sentence);
                 let same = last.section == section
                     && (sentence.continues || (section == Section::Overview && !self.excerpts));
-                // In a whole conversation a list or a code block stays with the words that lead to it.
-                let listed = !self.excerpts
+                // A list or a code block stays with the words that lead to it.
+                let led = self.reading.sentences[last.sentences.start].cues.contains(Cues::LEAD_IN);
+                let listed = (led || !self.excerpts)
                     && matches!(sentence.layout, Layout::Item | Layout::Code)
                     && last.section != Section::Rules
                     && (section == last.section || !matches!(section, Section::Rules | Section::Open));
@@ -269,6 +271,7 @@ impl<'a> Page<'a> {
             }
             bullets.push(Bullet { sentences: index..index + 1, section, reason });
         }
+        bullets.retain(|bullet| !is_pleasantry(self.text(bullet)));
         // Among excerpts, a statement that is there for its values is a reference.
         for bullet in bullets.iter_mut().filter(|bullet| self.excerpts && bullet.reason == Reason::Merit) {
             let cues = self.reading.sentences[bullet.sentences.start].cues;
@@ -290,20 +293,39 @@ impl<'a> Page<'a> {
     fn line(&self, bullet: &Bullet) -> String {
         let first = &self.reading.sentences[bullet.sentences.start];
         // Indented, a message's own lines and headings cannot pass for ours.
-        let text = self.text(bullet).replace('\n', "\n  ").replace("\n  \n", "\n\n");
+        let text = self.text(bullet);
+        // What a colon led to is not here.
+        let text =
+            text.strip_suffix([':', '：']).unwrap_or(text).replace('\n', "\n  ").replace("\n  \n", "\n\n");
         if bullet.section == Section::Rules {
             return format!("- \"{text}\"");
         }
+        let planned = bullet.section == Section::Done
+            && !self.reading.sentences[bullet.sentences.clone()].iter().any(Sentence::is_done);
         let speaker = match (first.role, bullet.reason) {
             (Role::User, Reason::Ending) => self.language.pick("User, at the end: ", "用户（最后）："),
             (Role::Assistant, Reason::Ending) => self.language.pick("Agent, at the end: ", "助手（最后）："),
             (Role::User, Reason::Opening) => self.language.pick("User, at the start: ", "用户（开头）："),
+            (Role::User, _) if planned => self.language.pick("User, beforehand: ", "用户（此前）："),
+            (Role::Assistant, _) if planned => self.language.pick("Agent, beforehand: ", "助手（此前）："),
             (Role::User, _) => self.language.pick("User: ", "用户："),
             (Role::Assistant, _) => self.language.pick("Agent: ", "助手："),
         };
+        let next = self.reading.sentences.get(bullet.sentences.end);
+        let list_goes_on = first.cues.contains(Cues::LEAD_IN)
+            && bullet.sentences.len() > 1
+            && !self.chosen.contains_key(&bullet.sentences.end)
+            && next.is_some_and(|next| next.message == first.message && next.layout == Layout::Item);
+        let text = if list_goes_on { text + " …" } else { text };
         let block = first.layout == Layout::Code && text.starts_with("```");
         if block { format!("- {}\n  {text}", speaker.trim_end()) } else { format!("- {speaker}{text}") }
     }
+}
+
+/// Praise or thanks and no more. A bare "yes" is an answer, and stays.
+fn is_pleasantry(text: &str) -> bool {
+    let words = text.trim_end_matches(['.', '!', '。', '！']);
+    listed("nice perfect great excellent cool awesome thanks 不错 很好 谢谢 太好了", words)
 }
 
 /// The first of `items` that fit in `room` as a list.

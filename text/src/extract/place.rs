@@ -31,9 +31,8 @@ impl<'a> Placer<'a> {
     pub fn section(&self, index: usize) -> Section {
         let sentence = &self.reading.sentences[index];
         let has = |cues| sentence.cues.intersects(cues);
-        let unless = |later: &FxHashMap<Term, usize>, section| {
-            if self.is_overtaken(index, later) { Section::Superseded } else { section }
-        };
+        let unless_done =
+            |section| if self.is_overtaken(index, &self.finished) { Section::Done } else { section };
         let is_latest = self.reading.sentences.last().is_some_and(|last| last.message == sentence.message);
         let decides = has(Cues::DECISION)
             || (has(Cues::SETTLED) && sentence.role == Role::User && sentence.rule_strength() == 0)
@@ -42,25 +41,44 @@ impl<'a> Placer<'a> {
             || (has(Cues::LEAD_IN) && !has(Cues::DONE))
         {
             Section::Overview
-        } else if sentence.is_users_rule() && (sentence.rule_strength() == 3 || !decides) {
+        } else if self.is_standing(sentence) && (sentence.rule_strength() == 3 || !decides) {
             Section::Rules
         } else if has(Cues::QUESTION) {
             if is_latest { Section::Open } else { Section::Overview }
         } else if decides && sentence.text.contains(|c: char| c == ' ' || is_han(c)) {
-            unless(&self.reversed, Section::Decisions)
+            if self.is_overtaken(index, &self.reversed) { Section::Superseded } else { Section::Decisions }
         } else if has(Cues::OPEN) {
             // Long ago, and about something that the conversation went on with: nothing says that it is still open.
             let last = self.reading.sentences.last().map_or(0, |last| last.message);
             let stale = last - sentence.message > 30
                 && self.reading.vocabulary.novelty(self.reading.terms(sentence)) < 0.45;
-            unless(&self.finished, if stale { Section::Overview } else { Section::Open })
+            unless_done(if stale { Section::Overview } else { Section::Open })
         } else if sentence.is_done() {
             Section::Done
         } else if has(Cues::INTENT) {
-            unless(&self.finished, if is_latest { Section::Open } else { Section::Overview })
+            let plan = unless_done(if is_latest { Section::Open } else { Section::Overview });
+            if plan != Section::Done && self.is_overtaken(index, &self.reversed) {
+                Section::Superseded
+            } else {
+                plan
+            }
         } else {
             Section::Overview
         }
+    }
+
+    /// Whether this is a rule of the user's, and not a request that was met in its turn.
+    fn is_standing(&self, sentence: &Sentence) -> bool {
+        let reacts = ["no, ", "ok, ", "and ", "should ", "needs ", "make sure "]
+            .iter()
+            .any(|start| sentence.text.starts_with(start));
+        let firm = sentence.text.contains("must") || sentence.cues.contains(Cues::STANDING);
+        let weak = sentence.rule_strength() == 1;
+        let routine = self.reading.sentences.len() >= 100
+            && self.reading.vocabulary.novelty(self.reading.terms(sentence)) < 0.4;
+        let passing =
+            (reacts && routine) || (weak && (reacts || routine || sentence.cues.contains(Cues::NOW)));
+        sentence.is_users_rule() && (firm || !passing)
     }
 
     /// Whether one of the `later` sentences, in a later message, is about the same thing.

@@ -8,13 +8,13 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashSet;
 
 use crate::Role;
-use crate::literal::literals;
 use crate::reading::{Cues, Layout, Reading, Sentence, Term};
-use crate::scan::name_parts;
 
 /// What the sentences that tell the course of the work are worth, as pairs of how many and how much: a
 /// few as much as a statement that stands out, and the others enough to come before small talk.
-const STORY: [(usize, f32); 3] = [(5, 3.5), (16, 2.9), (usize::MAX, 2.3)];
+const STORY: [(usize, f32); 2] = [(5, 3.5), (16, 2.7)];
+/// The same for the latest reports of finished work.
+const REPORTS: (usize, f32) = (48, 2.9);
 /// The sentences that are tried for a place. Many more than can fit.
 const CANDIDATES: usize = 600;
 /// A term that recurs within this many sentences is part of the subject at hand.
@@ -23,7 +23,6 @@ const NEARBY: usize = 24;
 /// A score for each sentence; `f32::MIN` for one that is never worth its room.
 pub(super) fn scores(reading: &Reading) -> Vec<f32> {
     let count = reading.sentences.len() as f32;
-    let trust = trust(reading);
     let asides = asides(reading);
     let mut scores: Vec<f32> = Vec::with_capacity(reading.sentences.len());
     let mut story = Vec::new();
@@ -43,18 +42,20 @@ pub(super) fn scores(reading: &Reading) -> Vec<f32> {
                 } else {
                     2
                 };
-            if sentence.repeated || reading.terms(sentence).len() < least {
+            if sentence.repeated || reading.terms(sentence).len() < least || is_filler(sentence) {
                 scores.push(f32::MIN);
                 continue;
             }
             let recency = (index as f32 / count).powi(3);
             // One value among the many of a table or a log is not being pointed out.
             let crowd = if sentence.is_whole() { 1.0 } else { (listed_values.max(1) as f32).sqrt() };
+            // A sentence counts for less as one of many in its message.
             scores.push(
                 content(reading, sentence, crowd)
-                    + asides[index]
-                    + mood(sentence, trust, recency)
-                    + form(sentence),
+                    + 1.7 * asides[index]
+                    + mood(sentence, recency)
+                    + form(sentence)
+                    - 0.15 * (message.len() as f32).ln(),
             );
         }
     }
@@ -67,7 +68,29 @@ pub(super) fn scores(reading: &Reading) -> Vec<f32> {
             best.into_iter().for_each(|&index| scores[index] = scores[index].max(worth));
         }
     }
+    // The reader needs what was done more than what was asked for, and the later the more.
+    for &index in story.iter().rev().filter(|&&index| is_report(index)).take(REPORTS.0) {
+        scores[index] = scores[index].max(REPORTS.1);
+    }
     scores
+}
+
+/// Whether this only announces the next step, or is a scrap that says nothing away from its place.
+fn is_filler(sentence: &Sentence) -> bool {
+    let announces = sentence.role == Role::Assistant
+        && sentence.cues.contains(Cues::LEAD_IN)
+        && (sentence.cues.intersects(Cues::INTENT | Cues::COMMAND) || sentence.text.starts_with("Here"))
+        && !sentence.cues.contains(Cues::DECISION);
+    let scrap = sentence.text.is_ascii()
+        && sentence.text.split(' ').nth(2).is_none()
+        && !sentence.is_whole()
+        && !sentence.text.contains(['=', ':', '/'])
+        && sentence.rule_strength() == 0
+        && !sentence.cues.intersects(Cues::DECISION | Cues::FACT | Cues::COMMAND);
+    // A terminal pastes a dropped screenshot as its quoted path.
+    let attachment =
+        sentence.text.starts_with("'/") && [".png'", ".jpg'"].iter().any(|end| sentence.text.ends_with(end));
+    announces || scrap || attachment
 }
 
 /// Whether `term` is a number or a code that the conversation gives rarely.
@@ -124,10 +147,16 @@ fn tells_story(reading: &Reading, sentence: &Sentence) -> bool {
         Role::User => sentence.cues.intersects(Cues::COMMAND | Cues::INTENT | Cues::WISH),
         Role::Assistant => sentence.is_done(),
     };
-    let stands_alone =
-        sentence.layout == Layout::Prose && !sentence.cues.intersects(Cues::VENTING | Cues::QUESTION);
+    let stands_alone = matches!(sentence.layout, Layout::Prose | Layout::Item)
+        && !sentence.cues.intersects(Cues::VENTING | Cues::QUESTION);
     let complete = !sentence.cues.contains(Cues::LEAD_IN) || terms >= 6;
-    tells && stands_alone && complete && !sentence.repeated && terms >= 4 && sentence.text.len() < 160
+    tells
+        && stands_alone
+        && !is_filler(sentence)
+        && complete
+        && !sentence.repeated
+        && terms >= 4
+        && sentence.text.len() < 160
 }
 
 /// Rare words, and a value that is given rarely in a sentence that says what it is.
@@ -142,24 +171,6 @@ fn content(reading: &Reading, sentence: &Sentence, crowd: f32) -> f32 {
             rarity += vocabulary.rarity(term);
         }
     }
-    // A name or a path that nothing else mentions is a value too.
-    let is_named = |mark: &[u8]| {
-        matches!(
-            mark,
-            [b'a'..=b'z' | b'A'..=b'Z', b'_' | b'/' | b'.' | b'@' | b'=', b'a'..=b'z' | b'A'..=b'Z']
-        )
-    };
-    if value < 0.7 && rarity > 1.5 && sentence.text.as_bytes().windows(3).any(is_named) {
-        let in_literals = literals(sentence.text).flat_map(|(at, _)| name_parts(&sentence.text[at]));
-        value = in_literals.map(|part| 0.7 * vocabulary.rarity_of(part)).fold(value, f32::max);
-    }
-    let names =
-        sentence.text.split(' ').skip(1).filter(|word| word.starts_with(|c: char| c.is_ascii_uppercase()));
-    if value < 0.5 && sentence.is_whole() {
-        let name =
-            |word: &str| vocabulary.rarity_of(word.trim_end_matches(|c: char| !c.is_ascii_alphanumeric()));
-        value = names.map(|word| 0.5 * name(word)).fold(value, f32::max);
-    }
     // The added word keeps a short remark from looking as new as a whole new statement.
     let novelty = rarity / (words + 1.0 - 0.5 * value);
     let remark = words < 3.0
@@ -167,7 +178,10 @@ fn content(reading: &Reading, sentence: &Sentence, crowd: f32) -> f32 {
         && sentence.rule_strength() < 2
         && !sentence.cues.contains(Cues::DECISION)
         || !sentence.text.contains(|c: char| c == ' ' || !c.is_ascii()) && value == 0.0;
-    3.4 * novelty + value * (0.6 + 1.4 * novelty) / crowd - if remark { 1.0 } else { 0.0 }
+    // A value that the user dictates matters however often the agent repeats it.
+    let dictated = sentence.is_typed_by_user() && words >= 1.0 && value > 0.0 && sentence.text.len() < 64;
+    3.4 * novelty + if dictated { 0.5 } else { 0.0 } + value * (0.6 + 1.4 * novelty) / crowd
+        - if remark { 1.0 } else { 0.0 }
 }
 
 /// How strongly a sentence is worded as a rule, a choice, a report of progress, and a fact to keep.
@@ -188,35 +202,26 @@ fn wordings(sentence: &Sentence) -> [f32; 4] {
     ]
 }
 
-/// How far each wording tells something about an assistant's sentence. One that explains a design says
-/// "must" and "chosen" all the time, and then they single nothing out.
-fn trust(reading: &Reading) -> [f32; 4] {
-    let (mut uses, mut all) = ([0.0f32; 4], 20.0);
-    for sentence in
-        reading.sentences.iter().filter(|sentence| sentence.role == Role::Assistant && !sentence.repeated)
-    {
-        all += 1.0;
-        uses.iter_mut().zip(wordings(sentence)).for_each(|(uses, weight)| *uses += weight);
-    }
-    uses.map(|uses| (1.3 - 3.0 * uses / all).clamp(0.4, 1.0))
-}
-
-fn mood(sentence: &Sentence, trust: [f32; 4], recency: f32) -> f32 {
+fn mood(sentence: &Sentence, recency: f32) -> f32 {
     let weight = |cues: Cues, weight: f32| if sentence.cues.intersects(cues) { weight } else { 0.0 };
     let by_user = sentence.is_typed_by_user();
-    let mut kinds = wordings(sentence);
-    kinds.iter_mut().zip(trust).filter(|_| !by_user).for_each(|(kind, trust)| *kind *= trust);
+    let kinds = wordings(sentence);
     let main = kinds.into_iter().fold(0.0, f32::max);
     let speaker = if by_user { 0.6 } else { 0.0 } + weight(Cues::PERSONAL | Cues::ADDRESS, 0.2);
-    let passing = weight(Cues::INTENT, 0.5)
-        + weight(Cues::HEDGE, 0.4)
+    let passing = weight(Cues::INTENT, if by_user { 0.5 } else { 0.9 })
+        + weight(Cues::HEDGE, if by_user { 0.4 } else { 0.9 })
         + weight(Cues::NOW, 0.3)
-        + weight(Cues::COMPLAINT, 0.3);
+        + weight(Cues::COMPLAINT, if by_user { 0.3 } else { 0.8 });
     let passing = passing * if main > 1.0 { 0.5 } else { 1.0 }
         + weight(Cues::VENTING, 0.8)
         + weight(Cues::QUESTION, 0.6);
-    let points = ["This ", "That ", "That's ", "These ", "It ", "Both ", "So ", "And ", "But ", "Or "];
-    let passing = passing + if points.iter().any(|word| sentence.text.starts_with(word)) { 0.4 } else { 0.0 };
+    let points = [
+        "This ", "That ", "That's ", "These ", "It ", "It's ", "Both ", "So ", "And ", "But ", "Or ",
+        "However",
+    ];
+    let passing = passing
+        + if sentence.is_cheer() { 0.6 } else { 0.0 }
+        + if points.iter().any(|word| sentence.text.starts_with(word)) { 0.7 } else { 0.0 };
     main + 0.25 * (kinds.iter().sum::<f32>() - main)
         + speaker
         + weight(Cues::DONE | Cues::OPEN, 0.6) * recency
@@ -252,5 +257,7 @@ fn form(sentence: &Sentence) -> f32 {
     // Several pieces of code make an explanation of the code, which the reader has.
     let code = (0.12 * count(|b| b == b'`')).min(0.8);
     let padded = if text.contains("   ") { 1.2 } else { 0.0 };
-    layout + ending - padded - (12.0 * symbols / chars).min(1.2) - code - (chars + text.len() as f32) / 500.0
+    // A long sentence takes the room of several short ones.
+    let length = (chars + text.len() as f32) / 500.0 + (text.len() as f32 - 80.0).max(0.0) / 125.0;
+    layout + ending - padded - (12.0 * symbols / chars).min(1.2) - code - length
 }

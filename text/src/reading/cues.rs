@@ -51,10 +51,10 @@ bitflags::bitflags! {
         /// Swears, cheers or apologizes.
         const VENTING = 1 << 24;
         /// Speaks for the people in the conversation.
-const PERSONAL = 1 << 25;
-/// Says how things are to be, without a word for deciding.
-const SETTLED = 1 << 26;
-/// What a list takes from the line that introduces it.
+        const PERSONAL = 1 << 25;
+        /// Says how things are to be, without a word for deciding.
+        const SETTLED = 1 << 26;
+        /// What a list takes from the line that introduces it.
         const INHERITED = Self::BAN.bits() | Self::STANDING.bits() | Self::DECISION.bits() | Self::OPEN.bits();
     }
 }
@@ -159,7 +159,10 @@ const PHRASES: &[(Cues, &str)] = &[
          absolutely right|let me know|\
          卧槽|抱歉|哈哈|对不起",
     ),
-    (Cues::CONTRAST, "^ not|and not|rather than|instead of|而不是|而非|^ 不"),
+    (
+        Cues::CONTRAST,
+        "^ not|and not|rather than|instead of|而不是|而非|^ 不是|^ 不用|^ 不加|^ 不做|^ 不改|^ 不写|^ 不发",
+    ),
     (
         Cues::ADDRESS,
         "you|your|youre|yourself|me|my|reply|replies|respond|answer|answers|\
@@ -169,7 +172,7 @@ const PHRASES: &[(Cues, &str)] = &[
         Cues::DECISION,
         "decided|decide on|decision|decisions|chose|chosen|choice|opted|opting|picked|settled|settle on|\
          settles|agreed|agreement|go with|going with|went with|lets go for|going for|went for|well use|\
-         we use|lets use|well keep|well stay|well stick|sticking with|staying on|staying with|lets keep|\
+         we use|lets use|well keep|well stay|well stick|ill stick|lets stick|lets do|sticking with|staying on|staying with|lets keep|\
          we will|we wont|were going to|were not going|were moving|were dropping|im dropping|is out|\
          postponed|deferred|were keeping|standardize|standardise|standardizing|adopt|adopting|in favor of|\
          in favour of|ruled out|rejected|verdict|conclusion|concluded|landed on|locked in|lock in|\
@@ -177,7 +180,7 @@ const PHRASES: &[(Cues, &str)] = &[
          green light|\
          决定|决策|确定用|确定了|敲定|定了|定为|定下|定在|拍板|选用|我选|选了|选定|^ 选|就选|就定|讨论下来|\
          商量|不上了|不做了|不用了|就用|就按|采用|结论|最终用|最终选|最终方案|最后还是|商定|达成|同意|\
-         方案是|否决|沿用|还是用|我们用|我们选",
+         方案是|方案就|用第|已确认|否决|沿用|还是用|我们用|我们选",
     ),
     (
         Cues::REVERSAL,
@@ -223,7 +226,8 @@ const PHRASES: &[(Cues, &str)] = &[
     (
         Cues::HEDGE,
         "i think|i guess|i suppose|i bet|should be good|i believe|maybe|perhaps|might|probably|likely|\
-         seems|seem|looks like|not sure|could|suggests|should be able|should now|should work|\
+         seems|seem|looks like|not sure|could|suggests|should be able|should now|should work|should be working|must be coming|must be something|must have been|\
+         theory|\
          可能|也许|好像|似乎|大概|我觉得|不确定",
     ),
     (
@@ -294,6 +298,10 @@ pub(super) fn of(text: &str, words: &str) -> Cues {
         });
     if denies {
         found |= Cues::UNIVERSAL;
+    }
+    // To say what one will choose is to choose.
+    if found.contains(Cues::DECISION) {
+        found.remove(Cues::INTENT);
     }
     if words.ends_with(" done ") {
         found |= Cues::DONE;

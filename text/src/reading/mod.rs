@@ -53,6 +53,13 @@ impl<'a> Reading<'a> {
                 } else if message.role == Role::User || !cues.intersects(Cues::INHERITED) {
                     cues |= heading;
                 }
+                // "Done! The footer is now grey." reports in its second sentence.
+                let reports =
+                    |last: &Sentence| last.cues.contains(Cues::DONE) && last.text.len() <= "Reverted!".len();
+                if piece.continues && message.role == Role::Assistant && sentences.last().is_some_and(reports)
+                {
+                    cues |= Cues::DONE;
+                }
                 let first = terms.len();
                 vocabulary.add(&words, &mut terms);
                 sentences.push(Sentence {
@@ -104,6 +111,11 @@ impl Sentence<'_> {
         self.role == Role::User && (self.layout != Layout::Code || self.is_whole())
     }
 
+    /// Whether this is the agent's exclamation, as in "Try it out!".
+    pub fn is_cheer(&self) -> bool {
+        self.role == Role::Assistant && self.text.ends_with('!')
+    }
+
     pub fn end(&self) -> usize {
         self.start + self.text.len()
     }
@@ -144,8 +156,9 @@ impl Sentence<'_> {
             | Cues::DUTY
             | Cues::WISH
             | Cues::COMPLAINT;
-        let denials =
-            ["n't ", "not ", "never ", "once ", "Once ", "when ", "When ", "if ", "If ", "没", "未"];
+        let denials = [
+            "n't ", "not ", "never ", "once ", "Once ", "when ", "When ", "if ", "If ", "Still ", "没", "未",
+        ];
         self.cues.contains(Cues::DONE)
             && !self.cues.intersects(unreal)
             && !denials.iter().any(|word| self.text.contains(word))

@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::scan::is_han;
+use crate::scan::{is_han, listed};
 
 /// A word's stem, or two adjacent Chinese characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -75,8 +75,8 @@ pub(super) fn spell_out(text: &str, words: &mut String) {
 }
 
 pub(crate) struct Vocabulary {
-    /// By the hash of a word: its term, or `None` if it says nothing, and how often it has come.
-    words: FxHashMap<u64, (Option<Term>, u32)>,
+    /// By the hash of a word: its term, or `None` if it says nothing.
+    words: FxHashMap<u64, Option<Term>>,
     /// Terms by the hash of their stem.
     stems: FxHashMap<u64, Term>,
     entries: Vec<Entry>,
@@ -86,9 +86,7 @@ struct Entry {
     sentences: u32,
     rarity: f32,
     has_digit: bool,
-    /// The term as it is mostly written, and how often.
     spelling: Box<str>,
-    spelt: u32,
 }
 
 impl Entry {
@@ -100,7 +98,7 @@ impl Entry {
 
 impl Vocabulary {
     pub(super) fn new() -> Self {
-        let words = STOP_WORDS.split(' ').map(|word| (hash(word), (None, 0))).collect();
+        let words = STOP_WORDS.split(' ').map(|word| (hash(word), None)).collect();
         Self { words, stems: FxHashMap::default(), entries: Vec::new() }
     }
 
@@ -179,21 +177,9 @@ impl Vocabulary {
         self.entries[term.index()].rarity
     }
 
-    /// The rarity of a word of the conversation.
-    pub fn rarity_of(&self, word: &str) -> f32 {
-        self.words
-            .get(&hash(&word.to_ascii_lowercase()))
-            .and_then(|&(term, _)| term)
-            .map_or(0.0, |term| self.rarity(term))
-    }
-
     /// The mean rarity of `terms`.
     pub fn novelty(&self, terms: &[Term]) -> f32 {
         terms.iter().map(|&term| self.rarity(term)).sum::<f32>() / (terms.len() + 1) as f32
-    }
-
-    pub fn spelling(&self, term: Term) -> &str {
-        &self.entries[term.index()].spelling
     }
 
     pub fn has_digit(&self, term: Term) -> bool {
@@ -202,26 +188,18 @@ impl Vocabulary {
 
     fn word(&mut self, word: &str) -> Option<Term> {
         let key = hash(word);
-        let Some((term, uses)) = self.words.get_mut(&key) else {
-            let term = self.misspelt(word).unwrap_or_else(|| Some(self.term(stem(word), word)));
-            self.words.insert(key, (term, 1));
+        if let Some(&term) = self.words.get(&key) {
             return term;
-        };
-        *uses += 1;
-        let entry = &mut self.entries[(*term)?.index()];
-        if *uses > entry.spelt {
-            entry.spelt = *uses;
-            if *entry.spelling != *word {
-                entry.spelling = word.into();
-            }
         }
-        *term
+        let term = self.misspelt(word).unwrap_or_else(|| Some(self.term(stem(word), word)));
+        self.words.insert(key, term);
+        term
     }
 
     /// The known word that `word` is a slip for. A typing error is no news, however rare it is.
     fn misspelt(&self, word: &str) -> Option<Option<Term>> {
         let known = |word: &str| {
-            let exact = self.words.get(&hash(word)).map(|&(term, _)| term);
+            let exact = self.words.get(&hash(word)).copied();
             exact.or_else(|| self.stems.get(&hash(stem(word))).map(|&term| Some(term)))
         };
         if !(4..16).contains(&word.len())
@@ -239,16 +217,25 @@ impl Vocabulary {
 
     fn term(&mut self, stem: &str, spelling: &str) -> Term {
         *self.stems.entry(hash(stem)).or_insert_with(|| {
-            let has_digit = stem.bytes().any(|b| b.is_ascii_digit());
-            self.entries.push(Entry {
-                sentences: 0,
-                rarity: 1.0,
-                has_digit,
-                spelling: spelling.into(),
-                spelt: 1,
-            });
+            let has_digit = stem.bytes().any(|b| b.is_ascii_digit()) || is_number_in_words(spelling);
+            self.entries.push(Entry { sentences: 0, rarity: 1.0, has_digit, spelling: spelling.into() });
             Term(self.entries.len() as u32 - 1)
         })
+    }
+}
+
+/// "twelve", 十五, 七次. The smallest numbers are everyday words.
+fn is_number_in_words(term: &str) -> bool {
+    const NUMBERS: &str = "five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty sixty \
+        ninety hundred thousand million";
+    let mut chars = term.chars();
+    match (chars.next(), chars.next()) {
+        (Some(first), Some(second)) if is_han(first) => {
+            "二两三四五六七八九十百千万".contains(first)
+                && "二三四五六七八九十百千万点秒天号元周月岁".contains(second)
+                || "五六七八九十百千".contains(first) && "次个条台位行分小".contains(second)
+        }
+        _ => listed(NUMBERS, term),
     }
 }
 

@@ -114,6 +114,12 @@ pub(super) fn command(text: &str, cue: Range<usize>, found: &mut Vec<Range<usize
     let at = match &text[cue.clone()] {
         " -p" if gap == 0 && runs(&["mysql", "mariadb", "7z "]) => Some(cue.end),
         " -p" if line.ends_with("sshpass") || runs(&[" login", "mongo"]) => Some(cue.end + gap),
+        " -P" if runs(&["zip ", "mosquitto_", "sqlcmd"]) || line.ends_with("zip") => Some(cue.end + gap),
+        " --body" if runs(&["secret set"]) => Some(cue.end + gap),
+        " -U" if runs(&["smbclient", "rpcclient"]) => {
+            let pair = Value::at(text, cue.end + gap);
+            pair.text.find('%').map(|sign| pair.start + sign + 1)
+        }
         " -a " if runs(&["redis-cli"]) => Some(cue.end + gap),
         " -u" | " --user" if runs(&["curl"]) => {
             let pair = Value::at(text, cue.end + gap);

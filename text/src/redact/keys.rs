@@ -72,7 +72,7 @@ pub(super) fn find(text: &str) -> Vec<Range<usize>> {
             token.start += 2;
         }
         let word = text[token.clone()].trim_end_matches('.');
-        if let Some(key) = known_key(word) {
+        if let Some(key) = known_key(word).or_else(|| glued_key(word)) {
             found.push(token.start + key.start..token.start + key.end);
         } else if has_long_piece(word, 24)
             || is_random(word)
@@ -113,6 +113,27 @@ fn known_key(token: &str) -> Option<Range<usize>> {
         }
     }
     None
+}
+
+/// A key that was pasted right after a word. Words end in `sk` too, so more is asked of it.
+fn glued_key(token: &str) -> Option<Range<usize>> {
+    let word = take_while(head(token, 32), |c| c.is_ascii_alphanumeric() || c == '_');
+    let starts_key = |&at: &usize| {
+        let (before, rest) = token.split_at(at);
+        let Some(body) = PREFIXES.iter().find_map(|prefix| rest.strip_prefix(prefix)) else { return false };
+        let ends_word = rest.starts_with("sk")
+            && ["a", "i", "de", "u", "o"].iter().any(|end| before.ends_with(end))
+            && !["proj-", "ant-", "or-v1-"].iter().any(|kind| body.starts_with(kind));
+        // Any four letters turn up in encoded data, so without a separator the length must be right.
+        let fits = if rest.starts_with('A') { matches!(body.len(), 16 | 20 | 35) } else { body.len() >= 20 };
+        fits && !ends_word
+            && !is_random(before)
+            && !is_id(body)
+            && is_key_body(body)
+            && has_long_piece(body, 16)
+    };
+    let start = (1..word.len()).filter(|&at| b"sgxA".contains(&word.as_bytes()[at])).find(starts_key)?;
+    Some(start..token.len())
 }
 
 fn has_long_piece(text: &str, len: usize) -> bool {

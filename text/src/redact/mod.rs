@@ -1,10 +1,12 @@
 //! Replaces secrets with a marker.
 //!
-//! A secret is known by its own shape (`keys`, `pem`) or by what introduces it (`named`, `access`).
+//! A secret is known by its own shape (`keys`, `pem`) or by what introduces it (`named`, `access`,
+//! `login`).
 //! Nothing here compiles a regular expression, so the first call costs about as much as any other.
 
 mod access;
 mod keys;
+mod login;
 mod named;
 mod pem;
 mod value;
@@ -54,15 +56,21 @@ pub fn redact(text: &str) -> Redacted<'_> {
 /// position before which no further cue needs a look.
 type Rule = fn(&str, Range<usize>, &mut Vec<Range<usize>>) -> usize;
 
-const RULES: [(&[&str], Rule); 9] = [
+const RULES: [(&[&str], Rule); 15] = [
     (&["private key-----", "private key block-----"], pem::private_key),
     (&["://"], access::url),
     (&["authorization", "bearer "], access::authorization),
     (&["hooks.slack.com/services/", "discord.com/api/webhooks/", "/bot/v2/hook/"], access::webhook),
     (&["@tcp("], access::data_source),
     (&["cookie"], access::cookies),
-    (&[" -p", " -a ", " -u", " --user", "identified "], access::command),
-    (&["pass", "pw", "secret", "token", "key", "auth", "cred", "sig"], named::english),
+    (&[" -p", " -a ", " -u", " --user", " --body", "identified "], access::command),
+    (&["账号", "帐号", "账户", "帳號"], login::account),
+    (&["pin", "otp", "verification code", "验证码", "驗證碼"], login::code),
+    (&["echo ", "printf "], login::piped),
+    (&["htpasswd "], login::htpasswd),
+    (&[":$apr1$", ":$2a$", ":$2b$", ":$2y$", ":$1$", ":$5$", ":$6$", ":$y$", ":{sha}"], login::hash),
+    (&[":5432:", ":6432:"], login::pgpass),
+    (&["pass", "pw", "secret", "token", "key", "auth", "cred", "sig", "login"], named::english),
     (
         &["密码", "密碼", "口令", "密钥", "秘钥", "私钥", "金鑰", "密鑰", "令牌", "凭证", "凭据", "授权码"],
         named::chinese,
@@ -79,14 +87,8 @@ static CUES: LazyLock<(AhoCorasick, Vec<Rule>)> = LazyLock::new(|| {
 
 /// The secrets in `text`, in order and apart.
 fn find(text: &str) -> Vec<Range<usize>> {
-    let mut found = keys::find(text);
-    let (cues, rules) = &*CUES;
-    let mut seen = 0;
-    for cue in cues.find_iter(text) {
-        if cue.start() >= seen {
-            seen = rules[cue.pattern().as_usize()](text, cue.range(), &mut found);
-        }
-    }
+    let mut found = candidates(text);
+    found.extend(in_full_width(text));
     found.retain(|span| is_new(text, span));
     found.sort_unstable_by_key(|span| span.start);
     found.dedup_by(|next, kept| {
@@ -97,6 +99,34 @@ fn find(text: &str) -> Vec<Range<usize>> {
         joins
     });
     found
+}
+
+fn candidates(text: &str) -> Vec<Range<usize>> {
+    let mut found = keys::find(text);
+    let (cues, rules) = &*CUES;
+    let mut seen = 0;
+    for cue in cues.find_iter(text) {
+        if cue.start() >= seen {
+            seen = rules[cue.pattern().as_usize()](text, cue.range(), &mut found);
+        }
+    }
+    found
+}
+
+/// What shows once the full-width letters and digits of a Chinese keyboard are read as plain ones.
+fn in_full_width(text: &str) -> Vec<Range<usize>> {
+    let is_wide = |c| matches!(c, '０'..='９' | '＠'..='Ｚ' | 'ａ'..='ｚ' | '＿' | '－');
+    if !memchr::memchr_iter(0xef, text.as_bytes()).any(|at| text[at..].starts_with(is_wide)) {
+        return Vec::new();
+    }
+    let (mut plain, mut narrowed) = (String::with_capacity(text.len()), Vec::new());
+    for c in text.chars() {
+        narrowed.extend(is_wide(c).then_some(plain.len()));
+        plain.push(if is_wide(c) { char::from((u32::from(c) - 0xfee0) as u8) } else { c });
+    }
+    // Each narrowed character was two bytes longer.
+    let in_text = |at: usize| at + 2 * narrowed.partition_point(|&other| other < at);
+    candidates(&plain).into_iter().map(|span| in_text(span.start)..in_text(span.end)).collect()
 }
 
 /// Whether `span` holds a secret that is not yet replaced, which makes each round one of progress.

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::MARKER;
 use super::value::{Value, has_free_digits, is_id, is_random};
+use super::{MARKER, login};
 use crate::scan::{head, is_han, listed, name_parts, tail, take_while};
 
 /// How much a name says about its value.
@@ -53,8 +53,20 @@ pub(super) fn english(text: &str, cue: Range<usize>, found: &mut Vec<Range<usize
     let end = cue.end + take_while(head(&text[cue.end..], 64), in_name).len();
     let previous =
         tail(&text[..start], 16).strip_suffix(' ').and_then(|before| before.rsplit(|c| !in_name(c)).next());
-    let Some(kind) = classify(&text[start..end], previous.unwrap_or("")) else { return end };
-    secret_after(text, start..end, kind).map_or(end, |value| value.report(found))
+    let kind = classify(&text[start..end], previous.unwrap_or(""));
+    let named = kind.and_then(|kind| secret_after(text, start..end, kind));
+    match named.or_else(|| login::pair(text, start..end)) {
+        Some(value) => value.report(found),
+        None => end + chained_names(&text[end..]),
+    }
+}
+
+/// How much of `rest` is only more names, as in `a=b=c=…`. Each would have the same long tail for a value.
+fn chained_names(rest: &str) -> usize {
+    const KEPT: usize = 256;
+    let chain =
+        rest.bytes().take_while(|b| b.is_ascii_alphabetic() || b"=:.([/|_-".contains(b)).take(16 * KEPT);
+    chain.count().saturating_sub(KEPT)
 }
 
 pub(super) fn chinese(text: &str, cue: Range<usize>, found: &mut Vec<Range<usize>>) -> usize {
@@ -81,7 +93,7 @@ fn classify(name: &str, previous: &str) -> Option<Name> {
     let ends = |endings: &[&str]| endings.iter().any(|end| tail(last, end.len()).eq_ignore_ascii_case(end));
     let joined = name.len() > last.len();
     let variable = joined && !name.bytes().any(|b| b.is_ascii_lowercase());
-    if ends(&["password", "passwd", "passphrase", "passcode", "pwd", "requirepass"])
+    if ends(&["password", "passwd", "passphrase", "passcode", "pwd", "requirepass", "storepass", "keypass"])
         || last.eq_ignore_ascii_case("pw")
         || (joined
             && listed("pass", last)
@@ -100,7 +112,7 @@ fn classify(name: &str, previous: &str) -> Option<Name> {
         })
     } else if ends(&["token"]) && !listed(OTHER_TOKENS, qualifier) {
         Some(if variable || listed(SECRET_TOKENS, qualifier) { Name::Secret } else { Name::Token })
-    } else if listed("pass credential credentials creds", last) {
+    } else if listed("pass credential credentials creds", last) || name == "AUTH" {
         Some(Name::Token)
     } else {
         listed("auth sig signature", last).then_some(Name::Vague)
@@ -210,7 +222,7 @@ fn told(text: &str, name: Range<usize>, kind: Name) -> Option<Value<'_>> {
     let mut at = text.len() - unquoted.len();
     for step in 0..8 {
         let gap = take_while(head(&text[at..], 48), |c| is_han(c) || " \t:：=()（）|".contains(c));
-        let words = gap.trim_end_matches([' ', '\t']);
+        let words = gap.trim_end_matches([' ', '\t', '了']);
         linked = LINKS.iter().any(|link| words.ends_with(link)) || (linked && words.is_empty());
         let value = Value::at(text, at + gap.len());
         let attached = gap.chars().all(|c| c.is_ascii_punctuation()) && !text[..at].ends_with(is_han);
@@ -220,7 +232,9 @@ fn told(text: &str, name: Range<usize>, kind: Name) -> Option<Value<'_>> {
         }
         let adjacent = step == 0 && matches!(gap, "" | " " | " | ");
         // PASSWORD 'words' in SQL, 口令“words”.
-        let names_quotation = adjacent && value.quoted && !text[name.clone()].contains(char::is_lowercase);
+        let names_quotation = adjacent
+            && value.quoted
+            && (!text[name.clone()].contains(char::is_lowercase) || text[name.clone()].ends_with("phrase"));
         let plain = (linked || names_quotation) && kind == Name::Password && is_plain_password(&value);
         if plain
             || ((linked || adjacent)
@@ -295,7 +309,7 @@ pub(super) fn is_description(word: &str) -> bool {
         || ["ed", "ing", "able", "ible", "ly", "ion"].iter().any(|end| word.ends_with(end))
 }
 
-fn ends_line(after: &str) -> bool {
+pub(super) fn ends_line(after: &str) -> bool {
     let after = head(after, 16).trim_start_matches([' ', '\t']);
     after.is_empty() || after.starts_with(['\n', '\r', '#', '`']) || after.starts_with("\\n")
 }

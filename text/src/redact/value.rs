@@ -78,7 +78,26 @@ impl<'a> Value<'a> {
     /// Whether this is anything but an example or a pointer to where the secret is kept.
     pub fn is_literal(&self) -> bool {
         let elided = self.after.starts_with(['…', '.']) && self.text.ends_with(['-', '_']);
-        is_literal(self.text) && !elided && (self.quoted || !is_code(self.text))
+        self.only_starts_as_code()
+            || (is_literal(self.text) && !elided && (self.quoted || !is_code(self.text)))
+    }
+
+    /// Whether this starts with the `/` of a path or the `[` of a list, and goes on as neither does.
+    fn only_starts_as_code(&self) -> bool {
+        let Some(rest) = self.text.strip_prefix(['/', '[']).filter(|rest| rest.len() >= 6) else {
+            return false;
+        };
+        let is_code = if self.text.starts_with('/') {
+            rest.contains(['/', '.'])
+                || !rest.contains(|c: char| c.is_ascii_uppercase() || "!@#%&".contains(c))
+        } else {
+            let closes = take_while(head(self.after, 80), |c| c != '\n').contains(']');
+            (closes && !self.quoted)
+                || self.after.starts_with(',')
+                || rest.ends_with(']')
+                || rest.contains([',', '(', '{', '-'])
+        };
+        !is_code && !rest.contains(' ') && has_free_digits(rest) && is_literal(rest)
     }
 
     /// Whether this reads as a password even with little around it to say so: `hunter2`, `p@ss`.

@@ -28,13 +28,11 @@ fn a_short_conversation_comes_through_whole_and_sorted() {
 - User: Let's go with a 5 second timeout.
 
 ## Done
+- Agent, beforehand: I'll run the migration.
 - Agent: Migration done.
 
 ## Open
-- Agent: The retry test is still failing.
-
-## Superseded
-- Agent: I'll run the migration.";
+- Agent: The retry test is still failing.";
     assert_eq!(summarize(&source, None, 6000), expected);
 }
 
@@ -51,7 +49,7 @@ fn chinese_is_sorted_under_chinese_headings() {
         ("决定", "Redis"),
         ("已完成", "迁移已完成"),
         ("待办", "文档"),
-        ("已取代", "我来跑"),
+        ("已完成", "助手（此前）：我来跑"),
     ] {
         assert!(section(&body, title).contains(text), "{title} in:\n{body}");
     }
@@ -108,6 +106,38 @@ fn a_focus_selects_by_subject_or_by_kind() {
         let kept: Vec<&str> = PLANTED.into_iter().filter(|text| body.contains(text)).collect();
         assert_eq!(kept, wanted, "{focus}:\n{body}");
     }
+}
+
+#[test]
+fn excerpts_hold_no_scraps_and_no_colon_that_leads_nowhere() {
+    let mut talk = long_conversation();
+    talk[200] = "Node.js v23.4.0".into();
+    talk[201] = "Let me inspect the quaint zeppelin:".into();
+    talk[301] = "Added a glossary chapter to the handbook that covers:\n- ligatures\n- kerning".into();
+    let body = summarize(&in_turns(&talk), None, 6000);
+    assert!(!body.contains("Node.js") && !body.contains("zeppelin"), "{body}");
+    assert!(section(&body, "Done").contains("covers:\n  - ligatures\n  - kerning"), "{body}");
+}
+
+#[test]
+fn praise_is_left_out_and_a_correction_is_no_rule() {
+    let body = summarize(&[user("Nice."), user("no, the border should be grey"), user("yes")], None, 6000);
+    assert_eq!(body, "## Overview\n- User: no, the border should be grey\n- User: yes");
+}
+
+#[test]
+fn choices_that_nobody_called_decisions_answer_a_focus_on_decisions() {
+    let source = [
+        user("Is the footer too bright?"),
+        assistant("Done! The footer now uses the dim colour."),
+        user("A minor release, then"),
+        assistant("Agreed!"),
+    ];
+    let body = summarize(&source, Some("what was decided"), 6000);
+    assert!(
+        body.contains("dim colour") && body.contains("minor release") && !body.contains("bright"),
+        "{body}"
+    );
 }
 
 #[test]

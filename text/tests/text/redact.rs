@@ -53,6 +53,12 @@ fn a_password_of_plain_words_goes_where_its_place_is_clear() {
         ("password: §", "Sword.Fish2"),
         ("Authorization: Bearer §", "abcdefghijklmnop"),
         ("https://hooks.slack.com/services/§", "T01/B02/made0up0for0this0test"),
+        ("creds: ann / §", "swordfish"),
+        ("the PIN is §.", "4821"),
+        ("验证码§，五分钟有效", "482193"),
+        ("全角ＯＫ，密码是§。", "ｆｉｓｈ４２"),
+        ("password: §", "/Fish4!2x"),
+        ("DB_PASSWORD=§", "[fish42x"),
         ("amqp://guest:§@mq/vhost", "a@b#c"),
     ] {
         assert_eq!(redact(&text.replace('§', words)).text, text.replace('§', "[redacted]"));
@@ -92,6 +98,23 @@ fn a_key_without_its_first_or_last_line_goes_and_the_prose_stays() {
 fn a_key_that_someone_redacted_in_part_goes_whole() {
     let text = format!("-----BEGIN {} KEY-----\n[redacted]\n{{a64}}\n{{a64}}", "PRIVATE");
     assert_eq!(redact(&make(&text, &mut Rng::with_seed(7))).text, "[redacted]");
+}
+
+#[test]
+fn a_key_glued_to_a_word_and_a_password_hash_go() {
+    let rng = &mut Rng::with_seed(8);
+    for (before, shape) in
+        [("mykey", "sk-{h32}"), ("use", "ghp_{a36}"), ("id", "AKIA{u16}"), ("ann:", "$apr1${a8}${a22}")]
+    {
+        assert_eq!(redact(&format!("{before}{}", make(shape, rng))).text, format!("{before}[redacted]"));
+    }
+}
+
+#[test]
+fn a_secret_at_the_end_of_a_long_chain_of_names_goes() {
+    let value = make("{a10}42", &mut Rng::with_seed(9));
+    let text = format!("{}&password={value}", "token=".repeat(3000));
+    assert!(!redact(&text).text.contains(&value));
 }
 
 #[test]
