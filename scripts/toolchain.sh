@@ -28,4 +28,13 @@ install_packages() {
   pnpm --dir "$1" install --frozen-lockfile --ignore-scripts --config.confirm-modules-purge=false --loglevel error >&2
 }
 
+install_chromium() {
+  command -v chromium >/dev/null && return
+  command -v apt-get >/dev/null || fail "The browser tests need Chromium on PATH, as chromium."
+  local root
+  root=$([[ $EUID == 0 ]] || echo sudo)
+  $root apt-get update -qq
+  $root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium
+}
+
 install_packages .

@@ -4,6 +4,8 @@ use serde_json::json;
 
 use crate::common::{Endpoint, Home, Ran, Reply, Seen, Serve, body, job_id};
 
+type Fault = fn() -> Reply;
+
 fn chat(home: &Home) -> &'static str {
     home.chat("chat", &["Fix the pool in src/db/pool.rs.", "Fixed."])
 }
@@ -22,7 +24,7 @@ fn survives(fault: impl Fn() -> Reply + Send + Sync + 'static) -> Vec<Seen> {
 
 #[test]
 fn passing_faults_are_tried_again_unchanged() {
-    let faults: [fn() -> Reply; 6] = [
+    let faults: [Fault; 6] = [
         || Reply::Http(429, "retry-after: 1\r\n", String::new()),
         || Reply::Http(502, "", "<html>Bad Gateway</html>".into()),
         || Reply::Delta(json!({ "content": "half" }), None),
@@ -38,7 +40,7 @@ fn passing_faults_are_tried_again_unchanged() {
 
 #[test]
 fn a_cut_off_or_reasoning_only_answer_gets_a_changed_retry() {
-    let faults: [fn() -> Reply; 3] = [
+    let faults: [Fault; 3] = [
         || Reply::Delta(json!({ "content": "half" }), Some("length")),
         || Reply::Delta(json!({ "reasoning_content": "half" }), Some("length")),
         || Reply::Delta(json!({ "content": "<think>half</think>" }), Some("stop")),
@@ -78,7 +80,7 @@ fn retries_are_bounded_and_never_give_half_a_capsule() {
 #[test]
 fn lasting_faults_fail_at_once_with_the_fix() {
     let no_quota = || Reply::Http(429, "", json!({ "error": { "code": "insufficient_quota" } }).to_string());
-    let cases: [(fn() -> Reply, &str); 5] = [
+    let cases: [(Fault, &str); 5] = [
         (|| Reply::error(401, "bad key"), "check the key in SIDEBAND_API_KEY"),
         (|| Reply::error(402, "Insufficient Balance"), "top up"),
         (no_quota, "top up"),

@@ -14,7 +14,7 @@ pub fn run() {
     load::run(&sample.store(), 1, 0);
     let mut bodies = Vec::new();
     let keep = |row: log::Row| {
-        bodies.push(row.body.to_owned());
+        bodies.push(String::from_utf8(row.body.into()).unwrap());
         sideband_events::Result::<()>::Ok(())
     };
     log::scan(&Store::read_only(&sample.store()).unwrap().db, 0, keep).unwrap();
