@@ -1,6 +1,6 @@
 //! How many planted statements come through word for word. That is an upper bound on their use.
 //!
-//! The phrasings are model-written. Those in `held-out.txt` are not to be tuned on.
+//! The phrasings are model-written. Those in the `held-out` files are not to be tuned on.
 
 use fastrand::Rng;
 use sideband_text::{Role, compose, extract};
@@ -23,6 +23,7 @@ pub fn measure(conversation: &Conversation, constraints: &str, misses: bool) {
     for (name, plants) in [
         ("tuning phrasings", table(include_str!("tuning.txt"))),
         ("held-out phrasings", table(include_str!("held-out.txt"))),
+        ("held-out, plain and oblique", table(include_str!("held-out-oblique.txt"))),
         ("CompInt constraints", constraints.lines().map(|line| ("rule", line)).collect()),
     ] {
         let (mut kept, mut by_tail, mut by_wording, mut rules) = (Vec::new(), 0, 0, 0);

@@ -115,6 +115,7 @@ pub(super) fn command(text: &str, cue: Range<usize>, found: &mut Vec<Range<usize
         " -p" if gap == 0 && runs(&["mysql", "mariadb", "7z "]) => Some(cue.end),
         " -p" if line.ends_with("sshpass") || runs(&[" login", "mongo"]) => Some(cue.end + gap),
         " -P" if runs(&["zip ", "mosquitto_", "sqlcmd"]) || line.ends_with("zip") => Some(cue.end + gap),
+        " -w " if runs(&["ldap"]) => Some(cue.end + gap),
         " --body" if runs(&["secret set"]) => Some(cue.end + gap),
         " -U" if runs(&["smbclient", "rpcclient"]) => {
             let pair = Value::at(text, cue.end + gap);

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::named::{ends_line, is_description};
-use super::value::{Value, is_id, is_random};
-use crate::scan::{head, is_han, listed, name_parts, take_while};
+use super::value::{Value, is_id, is_literal, is_random};
+use crate::scan::{head, is_han, listed, name_parts, tail, take_while};
 
 /// The password after a name that stands for both halves of a login: `creds: ann / …`, `auth=("ann", "…")`.
 pub(super) fn pair(text: &str, name: Range<usize>) -> Option<Value<'_>> {
@@ -14,7 +14,11 @@ pub(super) fn pair(text: &str, name: Range<usize>) -> Option<Value<'_>> {
         return None;
     }
     let rest = head(&text[name.end..], 128);
-    let linked = [" is ", " are ", " with ", " as "].iter().find_map(|link| rest.strip_prefix(link));
+    // "The login for staging is ann:…".
+    let subject =
+        rest.strip_prefix(" for ").and_then(|rest| head(rest, 32).find(" is ").map(|at| &rest[at + 4..]));
+    let linked =
+        [" is ", " are ", " with ", " as "].iter().find_map(|link| rest.strip_prefix(link)).or(subject);
     let from_user = linked.unwrap_or(rest).trim_start_matches(|c| is_han(c) || " :：=(*".contains(c));
     let gap = &rest[..rest.len() - from_user.len()];
     let quoted = from_user.strip_prefix(['"', '\'', '`']);
@@ -90,6 +94,24 @@ pub(super) fn piped(text: &str, cue: Range<usize>, found: &mut Vec<Range<usize>>
         }
     }
     cue.end
+}
+
+/// Programs that take the password as a bare operand: `net user ann …`, `sqlplus ann/…@db`.
+pub(super) fn operand(text: &str, cue: Range<usize>, found: &mut Vec<Range<usize>>) -> usize {
+    let first = Value::at(text, cue.end);
+    let program = &text[cue.clone()];
+    if program.eq_ignore_ascii_case("sqlplus ") {
+        let login = first.text.rsplit_once('@').map_or(first.text, |(login, _)| login);
+        let password = login.split_once('/').map_or("", |(_, password)| password);
+        found.extend(
+            is_literal(password)
+                .then(|| first.start + login.len() - password.len()..first.start + login.len()),
+        );
+        return cue.end;
+    }
+    let follows_user = tail(program, 5).eq_ignore_ascii_case("user ") && first.after.starts_with(' ');
+    let value = if follows_user { Value::at(text, text.len() - first.after.len() + 1) } else { first };
+    if value.is_odd() || (value.quoted && value.is_literal()) { value.report(found) } else { cue.end }
 }
 
 /// `htpasswd -b FILE USER …`, or with `-n` and no file.

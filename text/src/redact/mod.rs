@@ -56,21 +56,22 @@ pub fn redact(text: &str) -> Redacted<'_> {
 /// position before which no further cue needs a look.
 type Rule = fn(&str, Range<usize>, &mut Vec<Range<usize>>) -> usize;
 
-const RULES: [(&[&str], Rule); 15] = [
+const RULES: [(&[&str], Rule); 16] = [
     (&["private key-----", "private key block-----"], pem::private_key),
     (&["://"], access::url),
     (&["authorization", "bearer "], access::authorization),
     (&["hooks.slack.com/services/", "discord.com/api/webhooks/", "/bot/v2/hook/"], access::webhook),
     (&["@tcp("], access::data_source),
     (&["cookie"], access::cookies),
-    (&[" -p", " -a ", " -u", " --user", " --body", "identified "], access::command),
+    (&[" -p", " -a ", " -u", " --user", " -w ", " --body", "identified "], access::command),
     (&["账号", "帐号", "账户", "帳號"], login::account),
     (&["pin", "otp", "verification code", "验证码", "驗證碼"], login::code),
     (&["echo ", "printf "], login::piped),
+    (&["net user ", "ctl add_user ", "convertto-securestring ", "sqlplus "], login::operand),
     (&["htpasswd "], login::htpasswd),
     (&[":$apr1$", ":$2a$", ":$2b$", ":$2y$", ":$1$", ":$5$", ":$6$", ":$y$", ":{sha}"], login::hash),
     (&[":5432:", ":6432:"], login::pgpass),
-    (&["pass", "pw", "secret", "token", "key", "auth", "cred", "sig", "login"], named::english),
+    (&["pass", "pw", "secret", "token", "key", "auth", "cred", "sig", "login", "psk"], named::english),
     (
         &["密码", "密碼", "口令", "密钥", "秘钥", "私钥", "金鑰", "密鑰", "令牌", "凭证", "凭据", "授权码"],
         named::chinese,

@@ -93,8 +93,17 @@ fn classify(name: &str, previous: &str) -> Option<Name> {
     let ends = |endings: &[&str]| endings.iter().any(|end| tail(last, end.len()).eq_ignore_ascii_case(end));
     let joined = name.len() > last.len();
     let variable = joined && !name.bytes().any(|b| b.is_ascii_lowercase());
-    if ends(&["password", "passwd", "passphrase", "passcode", "pwd", "requirepass", "storepass", "keypass"])
-        || last.eq_ignore_ascii_case("pw")
+    if ends(&[
+        "password",
+        "passwd",
+        "passphrase",
+        "passcode",
+        "pwd",
+        "requirepass",
+        "passwort",
+        "storepass",
+        "keypass",
+    ]) || listed("pw psk", last)
         || (joined
             && listed("pass", last)
             && !listed("two first second render by one single multi", qualifier))
@@ -215,13 +224,13 @@ fn is_evident(value: &Value, kind: Name) -> bool {
 
 /// The secret that the sentence goes on to tell after `name`: "for staging is hunter2", "改成 hunter2".
 fn told(text: &str, name: Range<usize>, kind: Name) -> Option<Value<'_>> {
-    const LINKS: [&str; 7] = ["是", "为", "為", "成", "：", ":", "="];
+    const LINKS: [&str; 8] = ["→", "是", "为", "為", "成", "：", ":", "="];
     let rest = &text[name.end..];
     let unquoted = rest.strip_prefix("'s").unwrap_or(rest.trim_start_matches(['*', '`', '"', '\'']));
     let mut linked = rest.starts_with("'s ");
     let mut at = text.len() - unquoted.len();
     for step in 0..8 {
-        let gap = take_while(head(&text[at..], 48), |c| is_han(c) || " \t:：=()（）|".contains(c));
+        let gap = take_while(head(&text[at..], 48), |c| is_han(c) || " \t:：=()（）|→".contains(c));
         let words = gap.trim_end_matches([' ', '\t', '了']);
         linked = LINKS.iter().any(|link| words.ends_with(link)) || (linked && words.is_empty());
         let value = Value::at(text, at + gap.len());
@@ -263,7 +272,7 @@ fn told(text: &str, name: Range<usize>, kind: Name) -> Option<Value<'_>> {
 fn told_before(text: &str, name_start: usize, kind: Name) -> Option<Value<'_>> {
     let before = tail(&text[..name_start], 96).strip_suffix(' ').filter(|_| kind == Name::Password)?;
     let mut words = before.rsplit(' ').skip_while(|word| listed("the my our a new admin root db", word));
-    words.next().filter(|link| listed("is as", link))?;
+    words.next().filter(|link| listed("is as", link) || (*link == "for" && before.ends_with(" the")))?;
     let start = name_start - 1 - before.len() + before.rfind(words.next()?)?;
     Some(Value::at(text, start)).filter(|value| value.text.len() >= 6 && value.is_odd() && !is_measure(value))
 }
