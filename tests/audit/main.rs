@@ -4,6 +4,7 @@
 mod common;
 mod erase;
 mod faults;
+mod frozen;
 mod record;
 mod verify;
 

@@ -76,7 +76,7 @@ fn growth() {
         home.store().join(DATABASE).metadata().unwrap().len() as f64 / 1e3
     };
     let first = size_after(4_000);
-    let each = (1..=10).map(|round| size_after(4_000 + 10 * round)).last().unwrap() - first;
+    let each = (1..=10).fold(first, |_, round| size_after(4_000 + 10 * round)) - first;
     println!(
         "store after --all on 1.6M characters: {first:.0} kB; each repeat with 4 kB of new text adds {:.1} kB",
         each / 10.0
