@@ -12,9 +12,9 @@ use crate::reading::{Cues, Layout, Reading, Sentence, Term};
 
 /// What the sentences that tell the course of the work are worth, as pairs of how many and how much: a
 /// few as much as a statement that stands out, and the others enough to come before small talk.
-const STORY: [(usize, f32); 2] = [(5, 3.5), (16, 2.7)];
+const STORY: [(usize, f32); 2] = [(5, 3.9), (16, 3.1)];
 /// The same for the latest reports of finished work.
-const REPORTS: (usize, f32) = (48, 2.9);
+const REPORTS: (usize, f32) = (48, 3.2);
 /// The sentences that are tried for a place. Many more than can fit.
 const CANDIDATES: usize = 600;
 /// A term that recurs within this many sentences is part of the subject at hand.
@@ -49,13 +49,11 @@ pub(super) fn scores(reading: &Reading) -> Vec<f32> {
             let recency = (index as f32 / count).powi(3);
             // One value among the many of a table or a log is not being pointed out.
             let crowd = if sentence.is_whole() { 1.0 } else { (listed_values.max(1) as f32).sqrt() };
-            // A sentence counts for less as one of many in its message.
             scores.push(
                 content(reading, sentence, crowd)
-                    + 1.7 * asides[index]
+                    + 2.2 * asides[index]
                     + mood(sentence, recency)
-                    + form(sentence)
-                    - 0.15 * (message.len() as f32).ln(),
+                    + form(sentence),
             );
         }
     }
