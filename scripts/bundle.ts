@@ -45,7 +45,7 @@ export async function buildLib(lib: string, binary: string): Promise<void> {
   await build({ ...node, entryPoints: globSync(join(SOURCE, "launch/*.ts")), outdir: join(lib, "launch") });
 
   writeFileSync(join(lib, "client.js"), await buildClient(common));
-  cpSync(binary, join(lib, "bin", `${process.platform}-${process.arch}`, basename(binary)));
+  cpSync(binary, join(lib, "bin", `${process.platform}-${process.arch}`, basename(cargoBinary("release"))));
 }
 
 /**

@@ -15,6 +15,7 @@ use super::{
 use crate::{Result, error::refuse, ports::SessionInfo, reach, shared::Shared};
 
 const MIN_PREFIX: usize = 6;
+const UUID_CHARS: usize = 36;
 const MAX_CANDIDATES: usize = 8;
 
 /// A target, as named.
@@ -86,8 +87,9 @@ async fn sessions_for(shared: &Shared, sender: &Address, targets: &[Target]) -> 
     if names.is_empty() {
         return Ok(Vec::new());
     }
-    if !targets.iter().any(|target| matches!(target, Target::Named(_))) {
+    if names.iter().all(|name| name.len() >= UUID_CHARS) {
         let found = directory::sessions(shared, sender, Some(names.clone())).await?;
+        // A refusal lists candidates, and so needs them all.
         let is_open =
             |name: &String| found.iter().any(|it| it.id == *name && objection(it, sender).is_none());
         if names.iter().all(is_open) {

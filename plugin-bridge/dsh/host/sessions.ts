@@ -1,6 +1,7 @@
 /** DSH's Sessions, loaded or not. */
 import { randomUUID } from "node:crypto";
 import type { ModelName, NewSession, Permission, SessionInfo } from "../generated/wire.ts";
+import { Catalog } from "./catalog.ts";
 import {
   type Agent,
   type ApiMethod,
@@ -20,30 +21,30 @@ const PERMISSIONS: readonly Permission[] = ["read-only", "workspace-write", "dan
 
 export class Sessions {
   readonly #ctx: Context;
-  /** The stored Sessions at the last listing. A header never changes. */
-  #headers = new Map<string, SessionHeader>();
+  readonly #catalog: Catalog;
   /** What had to be read from the logs of Sessions that have not been loaded since. */
   readonly #read = new Map<string, Facts>();
 
   constructor(ctx: Context) {
     this.#ctx = ctx;
+    this.#catalog = new Catalog(ctx);
   }
 
   /** Call it when a Session is unloaded: its log may have changed since it was read. */
   unloaded(session: Session): void {
     this.#read.delete(session.id);
+    this.#catalog.unloaded(session.id);
   }
 
   /** The Sessions with these ids, or all. Ids that were seen before cost no disk access. */
   async list(ids: readonly string[] | null | undefined): Promise<SessionInfo[]> {
     const store = service(this.#ctx, "sessions");
-    if (!ids?.every((id) => this.#header(id))) await this.#refresh();
+    if (ids?.some((id) => !this.#header(id))) await this.#catalog.refresh();
+    const wanted = ids ?? [...(await this.#catalog.ids()), ...store.list().map((session) => session.id)];
     const archived = new Set(this.#ctx.get("workspaceRegistry")?.archivedSessionIds);
     const agents = service(this.#ctx, "agents");
     const found: SessionInfo[] = [];
-    for (const id of new Set(
-      ids ?? [...store.list().map((session) => session.id), ...this.#headers.keys()],
-    )) {
+    for (const id of new Set(wanted)) {
       const header = this.#header(id);
       if (!header) continue;
       const session = store.get(id);
@@ -122,12 +123,7 @@ export class Sessions {
   }
 
   #header(id: string): SessionHeader | undefined {
-    return service(this.#ctx, "sessions").get(id)?.header ?? this.#headers.get(id);
-  }
-
-  async #refresh(): Promise<void> {
-    const headers = await service(this.#ctx, "sessionPersistence").list();
-    this.#headers = new Map(headers.map((header) => [header.id, header]));
+    return service(this.#ctx, "sessions").get(id)?.header ?? this.#catalog.get(id);
   }
 
   /** DSH keeps these up to date event by event, whereas its title service scans the log. */

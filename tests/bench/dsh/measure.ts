@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Dsh, type Options, startDsh, testPlugins } from "../../support/dsh.ts";
+import { type Dsh, type Options, prepareDsh, testPlugins } from "../../support/dsh.ts";
 import { ROOT } from "../../support/install.ts";
 
 /** The tarball of another plugin with a `/sideband` command, to measure in the same run. */
@@ -37,10 +37,15 @@ export async function medians(
 }
 
 /** DSH with Sideband or, with `alternative`, with that plugin in its place. */
-export function start(t, options: Options = {}, alternative?: string): Promise<Dsh> {
+export async function start(t, options: Options = {}, alternative?: string): Promise<Dsh> {
   const plugins = { ...testPlugins("grow"), [join(import.meta.dirname, "stall-meter.ts")]: {} };
-  const swap = alternative && { settings: false, relay: false, tarballs: [alternative] };
-  return startDsh(t, { ...options, plugins, ...swap });
+  const dsh = await prepareDsh(t, { ...options, plugins });
+  if (alternative) {
+    await dsh.plugin("remove", "dsh-sideband-relay");
+    await dsh.plugin("add", alternative);
+  }
+  await dsh.start();
+  return dsh;
 }
 
 /** A Session of `turns` turns, each of about 500 events and 2,000 characters. */

@@ -1,4 +1,6 @@
 /** `/sideband` beside DSH's own `/goal`, which does next to nothing. */
+import { open } from "node:fs/promises";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { turnOf } from "../../support/model.ts";
 import {
@@ -18,19 +20,23 @@ export async function send(t): Promise<void> {
   for (const alternative of [undefined, ALTERNATIVE].slice(0, ALTERNATIVE ? 2 : 1)) {
     const dsh = await start(t, {}, alternative);
     const target = await dsh.session("Target", "Hello.");
+    const disk = await open(join(dsh.folder, "floor"), "w");
+    t.after(() => disk.close());
     for (const turns of [0, 100, 1000]) {
       const source = await longSession(dsh, turns);
       const stream = dsh.model.hold(turnOf(source), "Partial");
       await dsh.queue(source, "More.");
       await stream.reached();
       await sleep(500);
-      const { goal, sent } = await medians(101, 25, {
+      const { goal, help, sent, sync } = await medians(101, 25, {
+        help: () => dsh.sideband(source, "help"),
+        sync: () => disk.write(Buffer.alloc(4096), 0, 4096, 0).then(() => disk.datasync()),
         goal: () => dsh.command(source, "/goal"),
         sent: () => dsh.sideband(source, `send session:${target}`),
       });
       const name = alternative ? "the alternative's send" : "send";
       console.log(
-        `${name}, mid-stream at ${turns * 500 || 20} events: ${ms(sent)}; /goal ${ms(goal)}: ${ratio(sent, goal)}`,
+        `${name}, mid-stream at ${turns * 500 || 20} events: ${ms(sent)}; /goal ${ms(goal)}: ${ratio(sent, goal)}; help ${ms(help)}; one fsync ${ms(sync)}`,
       );
       await dsh.api("session.cancel", { sessionId: source });
       stream.release();

@@ -17,6 +17,10 @@ use sideband_relay::{Installation, Permission};
 pub const TARGETS: usize = 20;
 const SENDERS_AT_ONCE: usize = 256;
 
+pub fn target_id(number: usize) -> String {
+    format!("session-{number:036}")
+}
+
 struct Instant;
 
 #[async_trait(?Send)]
@@ -128,10 +132,7 @@ async fn send(engine: &Engine, numbers: std::ops::Range<usize>) {
                 title: Some("Tickets".into()),
                 route,
             },
-            order: Order {
-                targets: vec![Target::Session(format!("target-{}", number % TARGETS))],
-                ..Order::default()
-            },
+            order: Order { targets: vec![Target::Session(target_id(number % TARGETS))], ..Order::default() },
             boundary: 0,
             conversation: Arc::new(Ticket(number)),
         };
@@ -144,7 +145,7 @@ async fn send(engine: &Engine, numbers: std::ops::Range<usize>) {
 async fn read_inbox(engine: &Engine, target: usize) {
     for turn in 1.. {
         let claim = Claim { id: uuid::Uuid::new_v4().to_string(), turn, position: 0 };
-        let request = ClaimRequest { reader: Address::Session(format!("target-{target}")), claim, job: None };
+        let request = ClaimRequest { reader: Address::Session(target_id(target)), claim, job: None };
         if engine.claim(request).await.unwrap().is_empty() {
             return;
         }

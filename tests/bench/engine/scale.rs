@@ -37,7 +37,7 @@ pub fn run() {
     let engines =
         homes.map(|home| std::cell::RefCell::new(Serve::start(home, json!({ "maxRetainedJobs": 10 }))));
     compare("sideband status, ten jobs", both(&|it| time(|| homes[it].run(&["status"]).ok())));
-    for (session, line) in [("source", "status"), ("target-5", "inbox")] {
+    for (session, line) in [("source".into(), "status"), (load::target_id(5), "inbox")] {
         let command = json!({ "request": "r", "session": { "id": session }, "capture": { "id": "c", "boundary": 0 }, "line": line });
         let ask = |it: usize| {
             time(|| {
