@@ -99,7 +99,7 @@ pub(crate) struct Caller {
 
 /// Runs the engine until its standard input ends. An error has already been sent to the plugin.
 pub async fn serve(folder: &Path) -> Result<(), Fault> {
-    let (peer, mut requests) = rpc::connect(stdin(), stdout());
+    let (peer, mut requests) = connect_plugin();
     let (id, initialize) = loop {
         let Some(request) = requests.recv().await else {
             peer.flush().await;
@@ -141,6 +141,14 @@ pub async fn serve(folder: &Path) -> Result<(), Fault> {
     socket::remove(folder);
     drop(tokio::time::timeout(Duration::from_secs(1), peer.flush()).await);
     Ok(())
+}
+
+/// Node gives its children sockets for streams. Using them as such spares each message two thread switches.
+fn connect_plugin() -> (Peer, Receiver<Request>) {
+    match (socket::adopt(stdin()), socket::adopt(stdout())) {
+        (Ok(input), Ok(output)) => rpc::connect(input, output),
+        _ => rpc::connect(stdin(), stdout()),
+    }
 }
 
 /// Waits for the store. `None` if the plugin hangs up first.

@@ -3,7 +3,10 @@
 use std::{
     fs,
     io::Result,
-    os::unix::fs::{PermissionsExt, symlink},
+    os::{
+        fd::AsFd,
+        unix::fs::{PermissionsExt, symlink},
+    },
     path::{Path, PathBuf},
 };
 
@@ -52,4 +55,12 @@ pub(crate) fn remove(folder: &Path) {
 pub(crate) async fn connect(folder: &Path) -> Result<UnixStream> {
     let (path, _guard) = address(folder, SOCKET)?;
     UnixStream::connect(path).await
+}
+
+/// A standard stream as the socket that it is. It fails, and changes nothing, if it is none.
+pub(crate) fn adopt(stream: impl AsFd) -> Result<UnixStream> {
+    let socket = std::os::unix::net::UnixStream::from(stream.as_fd().try_clone_to_owned()?);
+    socket.local_addr()?;
+    socket.set_nonblocking(true)?;
+    UnixStream::from_std(socket)
 }
