@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use chrono::serde::ts_milliseconds;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -55,7 +56,9 @@ pub struct Job {
     pub id: String,
     pub first_seq: u64,
     pub last_seq: u64,
+    #[serde(with = "ts_milliseconds")]
     pub created_at: Time,
+    #[serde(with = "ts_milliseconds")]
     pub updated_at: Time,
     pub handoff: Arc<Handoff>,
     pub state: State,

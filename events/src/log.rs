@@ -1,5 +1,7 @@
 //! The append-only, hash-chained log.
 
+use std::{mem, sync::mpsc, thread};
+
 use rusqlite::{Connection, OptionalExtension};
 use sha2::{Digest, Sha256};
 
@@ -114,6 +116,34 @@ pub fn scan<E: From<Error>>(
     each: impl FnMut(Row) -> Result<(), E>,
 ) -> Result<(), E> {
     visit(db, "SELECT * FROM events WHERE seq > ? ORDER BY seq", seq, each)
+}
+
+/// [`scan`] for a reader that has work of its own: another thread parses one batch while it takes the last.
+pub fn scan_parsed(db: &Connection, mut each: impl FnMut(&Record) -> Result<()>) -> Result<()> {
+    const BATCH: usize = 512;
+    let parse = |(seq, body): &(u64, Vec<u8>)| Row { seq: *seq, stream: "", body, hash: &[] }.parse();
+    let (to_parse, unparsed) = mpsc::channel::<Vec<_>>();
+    let (to_read, parsed) = mpsc::channel::<Vec<_>>();
+    thread::scope(move |scope| {
+        scope.spawn(move || {
+            unparsed.iter().try_for_each(|rows| to_read.send(rows.iter().map(parse).collect()))
+        });
+        let mut take = |records: Vec<Result<Record>>| records.into_iter().try_for_each(|it| each(&it?));
+        let mut batch = Vec::new();
+        // An empty batch first keeps the parser one ahead.
+        drop(to_parse.send(Vec::new()));
+        scan(db, 0, |row| {
+            batch.push((row.seq, row.body.to_vec()));
+            if batch.len() < BATCH {
+                return Ok(());
+            }
+            drop(to_parse.send(mem::take(&mut batch)));
+            parsed.iter().take(1).try_for_each(&mut take)
+        })?;
+        drop(to_parse.send(batch));
+        drop(to_parse);
+        parsed.iter().try_for_each(take)
+    })
 }
 
 pub(crate) fn visit<E: From<Error>>(

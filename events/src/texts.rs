@@ -9,6 +9,7 @@ use std::{
 
 use rusqlite::{Connection, OptionalExtension};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde_bytes::ByteArray;
 use sha2::{Digest, Sha256};
 
 use crate::{Error, Result, log::Hash};
@@ -30,7 +31,7 @@ impl TextRef {
 
 impl fmt::Display for TextRef {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.id, hex::encode(self.digest))
+        write!(f, "{}:{}", self.id, hex::const_encode::<32, false>(&self.digest).as_str())
     }
 }
 
@@ -49,13 +50,20 @@ impl FromStr for TextRef {
 
 impl Serialize for TextRef {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&self.to_string())
+        match serializer.is_human_readable() {
+            true => serializer.serialize_str(&self.to_string()),
+            false => (self.id, ByteArray::new(self.digest)).serialize(serializer),
+        }
     }
 }
 
 impl<'de> Deserialize<'de> for TextRef {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        <&str>::deserialize(deserializer)?.parse().map_err(de::Error::custom)
+        if deserializer.is_human_readable() {
+            return <&str>::deserialize(deserializer)?.parse().map_err(de::Error::custom);
+        }
+        let (id, digest): (u64, ByteArray<32>) = Deserialize::deserialize(deserializer)?;
+        Ok(Self { id, digest: digest.into_array() })
     }
 }
 

@@ -6,7 +6,7 @@ use std::{
 };
 
 use rusqlite::Params;
-use sideband_events::{Address, Connection, Delivery, Job, Result, Scope, State, Time};
+use sideband_events::{Address, Connection, Delivery, Error, Job, Result, Scope, State, Time};
 
 /// What an unfinished job waits for. It is indexed, so that start-up and inboxes never scan history.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,12 +54,16 @@ pub(crate) fn put(db: &Connection, job: &Job) -> Result<()> {
         job.handoff.source.to_string(),
         job.handoff.target.to_string(),
         Phase::of(job).map(Phase::name),
-        serde_json::to_string(job)?,
+        rmp_serde::to_vec(job).map_err(damaged)?,
     ))?;
     Ok(())
 }
 
-/// Shows `each` the jobs whose JSON is the first column of `sql`, until it breaks.
+fn damaged(why: impl std::fmt::Display) -> Error {
+    Error::Damaged(format!("a job's projection cannot be read: {why}"))
+}
+
+/// Shows `each` the jobs whose state is the first column of `sql`, until it breaks.
 pub(crate) fn visit(
     db: &Connection,
     sql: &str,
@@ -69,7 +73,8 @@ pub(crate) fn visit(
     let mut statement = db.prepare_cached(sql)?;
     let mut rows = statement.query(params)?;
     while let Some(row) = rows.next()? {
-        if each(serde_json::from_str(row.get_ref(0)?.as_str().map_err(rusqlite::Error::from)?)?)?.is_break() {
+        let stored = row.get_ref(0)?.as_bytes().map_err(damaged)?;
+        if each(rmp_serde::from_slice(stored).map_err(damaged)?)?.is_break() {
             break;
         }
     }

@@ -1,23 +1,26 @@
 //! Folds events into the tables. The live engine and a rebuild run this same code.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
 use sideband_events::{Connection, Error, Event, Job, JobEvent, Record, Result, Store, evolve, log};
 
 use crate::{answers, jobs, runs, setups};
 
 /// Raise this when a table or `Job` changes shape: the next start then rebuilds.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const SCHEMA: &str = include_str!("schema.sql");
 const VERSION_KEY: &str = "projections";
 /// Jobs kept in memory between flushes, so that a job's burst of events costs one read and one write.
 const CACHED_JOBS: usize = 1024;
+/// The same in a rebuild, where no commit forces a write.
+const REPLAYED_JOBS: usize = 8192;
 
 /// A write-back view of the projections. After a rollback, drop it and make a new one.
 #[derive(Default)]
 pub struct Projector {
     jobs: HashMap<String, Job>,
-    dirty: BTreeSet<(u64, String)>,
+    /// Those that have changed, by their first event, which is the order of the table.
+    dirty: BTreeMap<u64, String>,
 }
 
 impl Projector {
@@ -49,14 +52,14 @@ impl Projector {
         if let JobEvent::CallAnswered { exchange: Some(exchange), .. } = event {
             answers::put(db, record.seq, exchange)?;
         }
-        self.dirty.insert((job.first_seq, id.clone()));
+        self.dirty.entry(job.first_seq).or_insert_with(|| id.clone());
         self.jobs.insert(id, job);
         Ok(())
     }
 
     /// Writes what has changed, so that queries see it.
     pub fn flush(&mut self, db: &Connection) -> Result<()> {
-        for (_, id) in std::mem::take(&mut self.dirty) {
+        for id in std::mem::take(&mut self.dirty).into_values() {
             jobs::put(db, &self.jobs[&id])?;
         }
         if self.jobs.len() >= CACHED_JOBS {
@@ -68,7 +71,10 @@ impl Projector {
     /// Applies the next event of a long run, in flat memory.
     pub fn replay(&mut self, db: &Connection, record: &Record) -> Result<()> {
         self.apply(db, record)?;
-        if self.jobs.len() >= CACHED_JOBS { self.flush(db) } else { Ok(()) }
+        if self.jobs.len() >= REPLAYED_JOBS {
+            self.flush(db)?;
+        }
+        Ok(())
     }
 
     /// Replaces the tables with empty ones.
@@ -91,9 +97,9 @@ pub fn is_current(db: &Connection) -> Result<bool> {
 /// Makes the tables anew from the log, inside the caller's transaction. `progress` gets each event's number.
 pub fn rebuild(db: &Connection, mut progress: impl FnMut(u64)) -> Result<()> {
     let mut projector = Projector::reset(db)?;
-    log::scan(db, 0, |row| {
-        progress(row.seq);
-        projector.replay(db, &row.parse()?)
+    log::scan_parsed(db, |record| {
+        progress(record.seq);
+        projector.replay(db, record)
     })?;
     projector.flush(db)?;
     Store::remember(db, VERSION_KEY, &VERSION)

@@ -6,7 +6,7 @@ CREATE TABLE jobs (
     source    TEXT NOT NULL,
     target    TEXT NOT NULL,
     phase     TEXT, -- see `jobs::Phase`; NULL once the job is finished
-    job       TEXT NOT NULL
+    job       BLOB NOT NULL -- `Job` as MessagePack, a quarter of the size of its JSON
 ) STRICT;
 CREATE INDEX jobs_by_source ON jobs (source);
 CREATE INDEX jobs_by_target ON jobs (target);

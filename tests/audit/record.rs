@@ -63,9 +63,10 @@ fn replay_needs_no_projection_and_no_model_and_writes_nothing() {
     let file = home.chat("chat.jsonl", &["We chose Postgres."]);
     let capsule = home.run(&endpoint.with(&["send", file, "--focus", "the \"choice\""])).ok();
     let job = job_id(&capsule);
-    for sql in
-        ["UPDATE jobs SET job = replace(job, 'scripted', 'other')", "DROP TABLE jobs; DROP TABLE answers"]
-    {
+    for sql in [
+        "UPDATE jobs SET job = unhex(replace(hex(job), hex('scripted'), hex('replaced')))",
+        "DROP TABLE jobs; DROP TABLE answers",
+    ] {
         home.tamper(sql);
         let before = home.stored_bytes();
         let replay = home.run(&["replay", &job[..9]]);

@@ -119,7 +119,12 @@ fn wrong_projections_are_found_and_rebuilt_with_or_without_an_engine() {
     sound.run(&["forget", &erased]).ok();
     let (status, head) = (sound.run(&["status", "--json"]).json(), head(&sound));
     let cases = [
-        (format!("UPDATE jobs SET job = replace(job, 'received', 'failed') WHERE id = '{job}'"), "`jobs`"),
+        (
+            format!(
+                "UPDATE jobs SET job = unhex(replace(hex(job), hex('received'), hex('failed'))) WHERE id = '{job}'"
+            ),
+            "`jobs`",
+        ),
         ("DELETE FROM jobs WHERE first_seq = 1".into(), "first at first_seq 1"),
         ("INSERT INTO answers VALUES (999, 1, '', 0)".into(), "`answers`"),
         ("DROP INDEX jobs_by_phase".into(), "`jobs_by_phase` is missing"),

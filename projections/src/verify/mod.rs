@@ -113,6 +113,8 @@ fn examine(
 
 /// What SQLite finds wrong with its own pages and indexes. It is slow, so give it a connection and a thread.
 pub fn check_file(db: &Connection) -> Result<Option<Problem>> {
+    // It looks up every row in every index, at random.
+    db.execute_batch("PRAGMA cache_size = -16000")?;
     let verdict = db.query_row("PRAGMA integrity_check(1)", [], |row| row.get::<_, String>(0));
     let why = match verdict.map_err(Error::from) {
         Ok(verdict) if verdict == "ok" => return Ok(None),
