@@ -13,6 +13,7 @@ use tokio::{
     sync::mpsc::Receiver,
     task::{AbortHandle, spawn_local},
 };
+use tokio_util::either::Either;
 
 use crate::{
     endpoint::Endpoints,
@@ -145,10 +146,9 @@ pub async fn serve(folder: &Path) -> Result<(), Fault> {
 
 /// Node gives its children sockets for streams. Using them as such spares each message two thread switches.
 fn connect_plugin() -> (Peer, Receiver<Request>) {
-    match (socket::adopt(stdin()), socket::adopt(stdout())) {
-        (Ok(input), Ok(output)) => rpc::connect(input, output),
-        _ => rpc::connect(stdin(), stdout()),
-    }
+    let input = socket::adopt(stdin()).map_or_else(|_| Either::Right(stdin()), Either::Left);
+    let output = socket::adopt(stdout()).map_or_else(|_| Either::Right(stdout()), Either::Left);
+    rpc::connect(input, output)
 }
 
 /// Waits for the store. `None` if the plugin hangs up first.

@@ -99,6 +99,8 @@ export class Dsh {
       config,
     }));
     const draft = join(this.folder, "patch.json");
+    // DSH's file watcher drops a change that comes within 50 ms of the last one.
+    if (this.#process) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 200);
     writeFileSync(draft, JSON.stringify([row("sideband", settings), row("relay", relay), { insert }]));
     renameSync(draft, join(this.home, "profiles/web/cordis.patch.yml"));
   }
