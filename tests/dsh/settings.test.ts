@@ -85,3 +85,18 @@ test("an endpoint gets the key that apiKeyEnv names, also after an edit, and the
     assert.ok(!readFileSync(join(dsh.store, file.name)).includes("made-up-value"), file.name);
   }
 });
+
+test("a new concurrency holds at once, and no call is made again for it", async (t) => {
+  const dsh = await startDsh(t, { settings: { concurrency: 1 } });
+  const source = await dsh.session("Source", "Hello.");
+  const hold = dsh.model.hold("summary");
+  const jobs = [];
+  for (const focus of ["a", "b", "c"]) jobs.push(await dsh.send(source, `agent:codex --focus ${focus}`));
+  await hold.reached();
+  assert.match(await dsh.sideband(source, `status ${jobs[2]}`), / queued /);
+  dsh.configure({ settings: { concurrency: 3 } });
+  await hold.reached(3);
+  hold.release();
+  for (const job of jobs) await dsh.reaches(job, "delivered");
+  assert.equal(dsh.model.all("summary").length, 3);
+});

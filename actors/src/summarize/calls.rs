@@ -58,7 +58,7 @@ type Flight = LocalBoxFuture<'static, Result<(Answer, bool), Trouble>>;
 pub(super) struct Calls {
     journal: Journal,
     model: Rc<dyn Model>,
-    slots: Semaphore,
+    slots: Rc<Semaphore>,
     /// Routes that a `Retry-After` has paused, and until when.
     paused: RefCell<BTreeMap<Route, Instant>>,
     /// Weak, so that a call is aborted once the last job that waits for it is. The number is `fresh_after`.
@@ -66,14 +66,8 @@ pub(super) struct Calls {
 }
 
 impl Calls {
-    pub fn new(journal: Journal, model: Rc<dyn Model>, concurrency: usize) -> Self {
-        Self {
-            journal,
-            model,
-            slots: Semaphore::new(concurrency),
-            paused: RefCell::default(),
-            flights: RefCell::default(),
-        }
+    pub fn new(journal: Journal, model: Rc<dyn Model>, slots: Rc<Semaphore>) -> Self {
+        Self { journal, model, slots, paused: RefCell::default(), flights: RefCell::default() }
     }
 
     /// The place in `keys` of the last one whose answer is stored.

@@ -48,15 +48,34 @@ struct Finished(String, u64);
 
 impl Summarize {
     pub fn start(shared: Rc<Shared>, model: Rc<dyn Model>) -> Addr<Self> {
-        let concurrency = shared.config().settings.concurrency;
+        let calls = Calls::new(shared.journal.clone(), model, places(&shared, 1));
         Actor::start(Self {
-            calls: Rc::new(Calls::new(shared.journal.clone(), model, concurrency)),
+            calls: Rc::new(calls),
+            model_places: places(&shared, JOBS_PER_CALL),
             shared,
-            model_places: Rc::new(Semaphore::new(concurrency * JOBS_PER_CALL)),
             local_places: Rc::new(Semaphore::new(LOCAL_JOBS)),
             running: BTreeMap::new(),
         })
     }
+}
+
+/// `each` places for every model call at once, as `concurrency` stands and as it is changed.
+fn places(shared: &Shared, each: usize) -> Rc<Semaphore> {
+    let mut config = shared.config.subscribe();
+    let mut size = config.borrow().settings.concurrency * each;
+    let places = Rc::new(Semaphore::new(size));
+    let resized = places.clone();
+    actix::spawn(async move {
+        while config.changed().await.is_ok() {
+            let wanted = config.borrow().settings.concurrency * each;
+            resized.add_permits(wanted.saturating_sub(size));
+            if let Ok(surplus) = resized.acquire_many(size.saturating_sub(wanted) as u32).await {
+                surplus.forget();
+            }
+            size = wanted;
+        }
+    });
+    places
 }
 
 impl Actor for Summarize {
