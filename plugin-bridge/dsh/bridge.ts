@@ -60,14 +60,11 @@ export class Bridge {
 
   /** Runs what follows `/sideband`, on the conversation as it stands at this call. */
   command(agent: Agent, line: string): Promise<Result<"command">> {
-    return this.host.freeze(agent.session, (capture) =>
-      this.engine.call("command", {
-        request: randomUUID(),
-        session: this.host.sessions.describe(agent),
-        capture,
-        line,
-      }),
-    );
+    return this.host.freeze(agent.session, (capture) => {
+      const session = this.host.sessions.describe(agent);
+      const command = { request: randomUUID(), session, capture, line, repeated: false };
+      return this.engine.call("command", command, undefined, { repeated: true });
+    });
   }
 
   /** New settings for a row that has joined. */

@@ -5,7 +5,7 @@ use std::ops::ControlFlow::{Break, Continue};
 use sideband_actors::{Act, Error, Result, Sender, TargetInfo, TargetState};
 use sideband_events::{Address, Route};
 use sideband_projections::{
-    capsule::{counted, shorten, timestamp},
+    capsule::{counted, lines, shorten, timestamp},
     inbox,
     jobs::Viewer,
     status::{Action, Status},
@@ -35,7 +35,7 @@ Sideband hands a summary of this conversation to another, without stopping eithe
 
 pub(crate) async fn run(
     caller: &Caller,
-    SlashCommand { request, session, capture, line }: SlashCommand,
+    SlashCommand { request, session, capture, line, repeated }: SlashCommand,
 ) -> Result<String> {
     let sender = Sender::from(session);
     let viewer = Viewer::Party(sender.address.clone());
@@ -50,6 +50,13 @@ pub(crate) async fn run(
         },
         Command::Status(Some(job)) => ShowJob { viewer, job }.serve(caller).await?.status.report(),
         Command::Show(job) => ShowJob { viewer, job }.serve(caller).await?.to_string(),
+        // "The latest job that fits" would now be another one.
+        Command::Act { action, job: None, .. } if repeated => {
+            let verb = action.verb();
+            return Err(Error::Refused(format!(
+                "the engine restarted during this `{verb}`, which may have taken effect; see `status` before you repeat it"
+            )));
+        }
         Command::Act { action, job, no_model } => {
             let act = Act {
                 viewer,
@@ -65,10 +72,6 @@ pub(crate) async fn run(
             HELP.replace("{last}", &caller.engine.config().settings.default_last_messages.to_string())
         }
     })
-}
-
-fn lines(items: impl IntoIterator<Item: ToString>) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join("\n")
 }
 
 /// What an action that went through answers, in every interface that answers in words.

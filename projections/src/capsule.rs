@@ -19,6 +19,11 @@ pub fn counted<N: std::fmt::Display + PartialEq + From<u8>>(count: N, noun: &str
     format!("{count} {noun}{}", if count == N::from(1) { "" } else { "s" })
 }
 
+/// Each item on a line of its own.
+pub fn lines(items: impl IntoIterator<Item: ToString>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join("\n")
+}
+
 /// The capsule's body; `None` before there is a summary, and after erasure.
 pub fn body(db: &Connection, job: &Job) -> Result<Option<String>> {
     job.summary.filter(|_| !job.erased).map(|summary| texts::require(db, summary.body)).transpose()
@@ -85,6 +90,12 @@ fn frame(db: &Connection, job: &Job, summary: &Summary, body: &str) -> Result<St
     Ok(format!(
         "[Sideband recalled context]\n{header}{NOTICE}\n\n<sideband_capsule>\n{body}\n</sideband_capsule>"
     ))
+}
+
+/// A text of the job, on one line; `None` once the job is erased, even where another job still holds it.
+pub fn line(db: &Connection, job: &Job, text: Option<TextRef>, max_chars: usize) -> Result<Option<String>> {
+    let Some(text) = text.filter(|_| !job.erased) else { return Ok(None) };
+    Ok(texts::get(db, text)?.map(|it| shorten(&it, max_chars)))
 }
 
 /// The first line of a body that says something: no heading, and no list mark.

@@ -1,21 +1,8 @@
 //! Says in words why a job stands where it does, and what to do about it.
 
-use sideband_events::{
-    Connection, Failure, Fault, Job, Member, MemberOutcome, Result, Route, State, TextRef, texts,
-};
+use sideband_events::{Connection, Failure, Fault, Job, Member, MemberOutcome, Result, Route, State};
 
-use crate::capsule::shorten;
-
-/// A text of the job, on one line; `None` once the job is erased, even where another job still holds it.
-pub(crate) fn line(
-    db: &Connection,
-    job: &Job,
-    text: Option<TextRef>,
-    max_chars: usize,
-) -> Result<Option<String>> {
-    let Some(text) = text.filter(|_| !job.erased) else { return Ok(None) };
-    Ok(texts::get(db, text)?.map(|it| shorten(&it, max_chars)))
-}
+use crate::capsule::line;
 
 pub(crate) fn of(db: &Connection, job: &Job) -> Result<Option<String>> {
     Ok(match (job.state, job.failure) {

@@ -119,7 +119,7 @@ impl Status {
     pub fn of(db: &Connection, viewer: &Viewer, job: &Job) -> Result<Self> {
         let handoff = &job.handoff;
         let party = |address: &Address, title| {
-            Result::<_>::Ok(Party { address: address.clone(), title: reason::line(db, job, title, 200)? })
+            Result::<_>::Ok(Party { address: address.clone(), title: capsule::line(db, job, title, 200)? })
         };
         let members = job.members.iter().map(|it| {
             let (name, outcome) = (reason::member_name(db, job, it)?, reason::outcome(db, job, it.outcome)?);

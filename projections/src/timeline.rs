@@ -1,11 +1,11 @@
 //! The log in words, one line to an event.
 
 use serde::{Deserialize, Serialize};
-use sideband_events::{Connection, Event, Job, JobEvent, Record, Result, Time, Usage, log};
+use sideband_events::{Connection, Event, Job, JobEvent, Record, Result, Time, Usage};
 use ts_rs::TS;
 
 use crate::{
-    capsule::{counted, shorten},
+    capsule::{self, counted, shorten},
     reason, runs, setups,
     status::Party,
 };
@@ -41,10 +41,6 @@ impl Entry {
     }
 }
 
-pub fn of_job(db: &Connection, job: &Job) -> Result<Vec<Entry>> {
-    log::stream(db, &job.id)?.iter().map(|record| Entry::of(db, record, Some(job))).collect()
-}
-
 fn describe(db: &Connection, job: &Job, event: &JobEvent) -> Result<String> {
     use JobEvent::*;
     let tokens =
@@ -52,9 +48,9 @@ fn describe(db: &Connection, job: &Job, event: &JobEvent) -> Result<String> {
     Ok(match event {
         JobQueued(it) => {
             let source =
-                Party { address: it.source.clone(), title: reason::line(db, job, it.source_title, 80)? };
+                Party { address: it.source.clone(), title: capsule::line(db, job, it.source_title, 80)? };
             let target =
-                Party { address: it.target.clone(), title: reason::line(db, job, it.target_title, 80)? };
+                Party { address: it.target.clone(), title: capsule::line(db, job, it.target_title, 80)? };
             let messages = counted(it.coverage.messages, "message");
             format!("queued from {source} to {target}: {} ({messages}), {}", it.scope, it.delivery)
         }

@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
-import { prepareDsh } from "../support/dsh.ts";
+import { prepareDsh, startDsh } from "../support/dsh.ts";
 import { jobsIn, turnOf } from "../support/model.ts";
 import { until } from "../support/wait.ts";
 
@@ -136,4 +136,18 @@ test("the engine inherits no secrets, and hears nothing of turns that have no ma
   const methods = () => readFileSync(join(dsh.folder, "requests"), "utf8").match(/(?<="method":")\w+/g);
   await until("the command to be recorded", () => methods().includes("command"));
   assert.deepEqual(methods(), ["initialize", "command"]);
+});
+
+test("a command that names no job is not carried out by a second engine", async (t) => {
+  const dsh = await startDsh(t);
+  const source = await dsh.session("Source", "Hello.");
+  const job = await dsh.send(source, "agent:codex --preview", "review");
+  process.kill(await dsh.enginePid(), "SIGSTOP");
+  const answer = dsh.refused(source, "approve");
+  await until("the command to reach the engine", async () =>
+    (await dsh.events(source)).some(({ type, data }) => type === "command/run" && /approve/.test(data.args)),
+  );
+  await dsh.killEngine();
+  assert.match(await answer, /restarted during this `approve`, which may have taken effect/);
+  await dsh.reaches(job, "review");
 });

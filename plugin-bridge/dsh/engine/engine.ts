@@ -88,11 +88,17 @@ export class Engine {
   }
 
   /**
-   * Sends a request that is safe to repeat: if the engine dies before it answers, the next one gets it.
+   * Sends a request that is safe to repeat: if the engine dies before it answers, the next one gets it,
+   * with `onRepeat` laid over its parameters.
    *
    * Rejects with the engine's refusal, with `Unavailable` if nothing was sent, or with `Disconnected`.
    */
-  async call<M extends EngineMethod>(method: M, params: Params<M>, signal?: AbortSignal): Promise<Result<M>> {
+  async call<M extends EngineMethod>(
+    method: M,
+    params: Params<M>,
+    signal?: AbortSignal,
+    onRepeat?: Partial<Params<M>>,
+  ): Promise<Result<M>> {
     let lost: Disconnected | undefined;
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
       const connected = this.connect();
@@ -100,7 +106,7 @@ export class Engine {
       try {
         const peer = await connected;
         signal?.throwIfAborted();
-        return await peer.request(method, params);
+        return await peer.request(method, lost ? { ...params, ...onRepeat } : params);
       } catch (error) {
         if (!(error instanceof Disconnected)) throw error instanceof Unavailable ? (lost ?? error) : error;
         lost = error;

@@ -882,7 +882,11 @@ export type SlashCommand = {
 /**
  * New for each command. Sending the same one again queues nothing twice.
  */
-request: string, session: SourceSession, capture: CaptureRef, line: string, };
+request: string, session: SourceSession, capture: CaptureRef, line: string, 
+/**
+ * An engine that died before it answered may have carried this out already.
+ */
+repeated: boolean, };
 
 /**
  * How a job shows in a Session's log.

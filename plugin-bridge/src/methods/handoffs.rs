@@ -104,6 +104,9 @@ pub struct SlashCommand {
     pub session: SourceSession,
     pub capture: CaptureRef,
     pub line: String,
+    /// An engine that died before it answered may have carried this out already.
+    #[serde(default)]
+    pub repeated: bool,
 }
 
 /// A slash command's result, as DSH takes it.
