@@ -8,7 +8,7 @@ use sideband_bridge::{
     client::Client,
     methods::{AwaitJob, TakeAction},
 };
-use sideband_events::{Address, Error, State};
+use sideband_events::{Address, State};
 use sideband_projections::{
     jobs::Viewer,
     status::{Action, Shown, Status},
@@ -54,10 +54,7 @@ impl Command {
 }
 
 fn newest(place: &Place) -> Result<Vec<Status>> {
-    let store = match place.read() {
-        Err(error) if matches!(error.downcast_ref(), Some(Error::Missing(_))) => return Ok(Vec::new()),
-        store => store?,
-    };
+    let Some(store) = place::if_stored(place.read())? else { return Ok(Vec::new()) };
     let limit = place.config(Config::recall(&store.db)?).settings.max_retained_jobs;
     Ok(Status::newest(&store.db, &Viewer::Owner, limit)?)
 }

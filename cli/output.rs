@@ -7,6 +7,7 @@ use std::{
 
 use anyhow::Result;
 use serde::Serialize;
+pub use sideband_projections::capsule::lines;
 use sideband_text::frame::printable;
 
 #[derive(Clone, Copy)]
@@ -44,8 +45,4 @@ pub fn print(text: &str) -> Result<()> {
 /// A line for the person, on standard error.
 pub fn note(text: impl Display) {
     drop(writeln!(stderr(), "{}", printable(&text.to_string())));
-}
-
-pub fn lines<T: Display>(items: &[T]) -> String {
-    items.iter().map(T::to_string).collect::<Vec<_>>().join("\n")
 }

@@ -5,7 +5,7 @@ use std::{env, path::PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use sideband_actors::{Config, Settings};
 use sideband_bridge::client::Client;
-use sideband_events::{Job, Store};
+use sideband_events::{Error, Job, Store};
 use sideband_projections::jobs::{self, Viewer};
 use sideband_relay::Installation;
 
@@ -31,7 +31,7 @@ impl Place {
     /// The log, read-only, as it stands now: later commits do not show.
     pub fn read_log(&self) -> Result<Store> {
         let store = Store::read_only(&self.store)?;
-        store.db.execute_batch("BEGIN").map_err(sideband_events::Error::from)?;
+        store.db.execute_batch("BEGIN").map_err(Error::from)?;
         Ok(store)
     }
 
@@ -61,9 +61,7 @@ impl Place {
         let on_wait = || {
             waits += 1;
             if waits == QUIET_WAITS {
-                output::note(
-                    sideband_events::Error::Locked(self.store.clone()).to_string() + "; waiting for it",
-                );
+                output::note(Error::Locked(self.store.clone()).to_string() + "; waiting for it");
             }
         };
         Ok(Client::connect_or_embed(&self.store, |recalled| self.config(recalled), on_wait).await?)
@@ -73,4 +71,12 @@ impl Place {
 /// The one job whose id starts with `typed`.
 pub fn job(store: &Store, typed: &str) -> Result<Job> {
     jobs::resolve(&store.db, &Viewer::Owner, typed)?.map_err(|why| anyhow!(why))
+}
+
+/// What `read` gives, or nothing where there is no store yet.
+pub fn if_stored<T>(read: Result<T>) -> Result<Option<T>> {
+    match read {
+        Err(error) if matches!(error.downcast_ref(), Some(Error::Missing(_))) => Ok(None),
+        read => read.map(Some),
+    }
 }

@@ -15,11 +15,13 @@ use clap::{
 use serde::Serialize;
 use sideband_actors::{Config, HostEntry};
 use sideband_bridge::methods::relay::{PlannedSetup, RelayRemove, RelayWrite};
-use sideband_events::Error;
 use sideband_projections::setups;
 use sideband_relay::{Doctor, Environment, Host, Launcher, Outcome, Probe, ProbeStatus};
 
-use crate::{output::Output, place::Place};
+use crate::{
+    output::Output,
+    place::{Place, if_stored},
+};
 
 /// What Codex, by default, gives a server to start.
 const PROBE_PATIENCE: Duration = Duration::from_secs(30);
@@ -78,14 +80,6 @@ impl Command {
             Self::Setup { file, launcher } => setup(place, output, file, launcher).await,
             Self::Remove(file) => remove(place, output, file).await,
         }
-    }
-}
-
-/// What `read` gives, or nothing where there is no store yet.
-fn if_stored<T>(read: Result<T>) -> Result<Option<T>> {
-    match read {
-        Err(error) if matches!(error.downcast_ref(), Some(Error::Missing(_))) => Ok(None),
-        read => read.map(Some),
     }
 }
 

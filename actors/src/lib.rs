@@ -3,6 +3,7 @@
 //! A handoff goes through `capture`, `summarize` and `deliver`. Each step is a command to `journal`, and
 //! each commit is the message that starts the next step.
 
+mod actions;
 mod cancel;
 mod capture;
 mod clients;
@@ -19,9 +20,10 @@ mod settings;
 mod shared;
 mod summarize;
 
+pub use actions::Act;
 pub use capture::{Order, Sender, Submission, Target, TargetInfo, TargetState};
 pub use deliver::{Capsule, ClaimRequest};
-pub use engine::{Act, Engine, Options, block_on};
+pub use engine::{Engine, Options, block_on};
 pub use error::{Error, Result};
 pub use journal::rebuild;
 pub use relay_setup::HostEntry;

@@ -6,7 +6,10 @@ mod view;
 use serde::{Deserialize, Serialize};
 use sideband_actors::{Error, Order, Result, Settings, Target, TargetInfo};
 use sideband_events::{Address, Delivery, Scope};
-use sideband_projections::jobs::{self, Viewer};
+use sideband_projections::{
+    capsule::lines,
+    jobs::{self, Viewer},
+};
 use ts_rs::TS;
 
 use self::{
@@ -120,7 +123,7 @@ impl Serve for HandOff {
         let targets = targets.iter().map(|it| target(it)).collect::<Result<_>>()?;
         let order = Order { targets, scope, focus, delivery, preview, ..Order::default() };
         let queued = Submit { request, sender: session.into(), order, capture, api_key: None };
-        Ok(queued.serve(caller).await?.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"))
+        Ok(lines(queued.serve(caller).await?))
     }
 }
 

@@ -3,13 +3,9 @@
 use serde::{Deserialize, Serialize};
 use sideband_events::{
     Connection, Event, Failure, Fault, Job, JobEvent, MemberOutcome, Record, Result, TextRef, Time, Usage,
-    log, texts,
+    log,
 };
-use sideband_projections::{
-    capsule::{self, shorten},
-    jobs::Viewer,
-    status::Status,
-};
+use sideband_projections::{capsule, jobs::Viewer, status::Status};
 use ts_rs::TS;
 
 #[derive(Serialize, Deserialize, TS)]
@@ -79,10 +75,8 @@ pub struct JobStep {
 struct Texts<'a>(&'a Connection, &'a Job);
 
 impl Texts<'_> {
-    /// Nothing once the job is erased, even where another job still holds the text.
     fn line(&self, text: Option<TextRef>) -> Result<Option<String>> {
-        let Some(text) = text.filter(|_| !self.1.erased) else { return Ok(None) };
-        Ok(texts::get(self.0, text)?.map(|it| shorten(&it, 400)))
+        capsule::line(self.0, self.1, text, 400)
     }
 
     fn member(&self, id: &str, outcome: MemberOutcome) -> Result<MemberView> {
