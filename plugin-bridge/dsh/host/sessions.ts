@@ -1,5 +1,6 @@
 /** DSH's Sessions, loaded or not. */
 import { randomUUID } from "node:crypto";
+import { setImmediate as breathe } from "node:timers/promises";
 import type { ModelName, NewSession, Permission, SessionInfo } from "../generated/wire.ts";
 import { Catalog } from "./catalog.ts";
 import {
@@ -17,6 +18,8 @@ import { runEmptyTurn } from "./wakes.ts";
 
 type Facts = Projections["values"];
 
+/** Sessions to describe before other work gets its turn: about two milliseconds. */
+const SLICE = 32;
 const PERMISSIONS: readonly Permission[] = ["read-only", "workspace-write", "danger-full-access"];
 
 export class Sessions {
@@ -44,7 +47,8 @@ export class Sessions {
     const archived = new Set(this.#ctx.get("workspaceRegistry")?.archivedSessionIds);
     const agents = service(this.#ctx, "agents");
     const found: SessionInfo[] = [];
-    for (const id of new Set(wanted)) {
+    for (const [index, id] of [...new Set(wanted)].entries()) {
+      if (index % SLICE === SLICE - 1) await breathe();
       const header = this.#header(id);
       if (!header) continue;
       const session = store.get(id);
