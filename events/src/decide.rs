@@ -85,6 +85,7 @@ pub fn decide(job: Option<&Job>, command: Command) -> Result<Vec<JobEvent>, Refu
     let holds = |claim: &str| job.claim.as_ref().is_some_and(|it| it.id == claim);
     let to_session = matches!(job.handoff.target, Address::Session(_));
     let sending = job.members.iter().any(|it| it.outcome == MemberOutcome::Sending);
+    let to_serve = !job.cancel_requested && job.members.iter().any(|it| it.outcome == MemberOutcome::Waiting);
 
     Ok(match (job.state, command) {
         (Queued | Summarizing, C::StartSummary { parts }) => match job.open_calls {
@@ -135,7 +136,10 @@ pub fn decide(job: Option<&Job>, command: Command) -> Result<Vec<JobEvent>, Refu
         {
             vec![MemberChanged { member, outcome }]
         }
-        (Delivering | Delivered, C::ConcludeRoom) if !job.members.is_empty() && !sending => conclude(job),
+        // A retry can overtake the conclusion of an earlier look, and its members have yet to be served.
+        (Delivering | Delivered, C::ConcludeRoom) if !job.members.is_empty() && !sending && !to_serve => {
+            conclude(job)
+        }
 
         // While a reader or a Room has the capsule in hand, only the outcome can decide the cancel.
         (Delivering | Delivered, C::Cancel) if job.claim.is_some() || sending => {

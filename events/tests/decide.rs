@@ -130,3 +130,19 @@ fn only_a_finished_job_is_erased_and_then_it_cannot_be_retried() {
     let mut job = job.given([Command::Cancel, Command::Erase(Default::default())]);
     assert_eq!(job.when(Command::Retry(Route::BuiltIn)), Err(Refusal::Erased));
 }
+
+#[test]
+fn a_conclusion_that_a_retry_overtook_leaves_the_retry_to_run() {
+    let change = |outcome| Command::ChangeMember { member: "a".into(), outcome };
+    let member = Member { id: "a".into(), name: TEXT, session: None, outcome: MemberOutcome::Waiting };
+    let mut job = Story::to("room:r", Delivery::Wakeup).given([
+        Command::ListMembers(vec![member]),
+        change(MemberOutcome::Sending),
+        change(MemberOutcome::Refused { detail: TEXT }),
+        Command::ConcludeRoom,
+        Command::Retry(Route::BuiltIn),
+    ]);
+    assert_eq!(job.when(Command::ConcludeRoom), Err(Refusal::State(State::Delivering)));
+    let mut job = job.given([change(MemberOutcome::Sending), change(MemberOutcome::Sent)]);
+    assert_eq!(job.when(Command::ConcludeRoom), Ok(vec!["JobDelivered"]));
+}
