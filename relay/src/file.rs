@@ -35,7 +35,7 @@ impl FileChange {
 }
 
 fn hash(text: &str) -> String {
-    Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
+    hex::encode(Sha256::digest(text))
 }
 
 /// The file's hash, as a [`FileChange`] gives it, or none if it cannot be read.
