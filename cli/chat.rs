@@ -14,8 +14,7 @@ use serde::{
 };
 use serde_json::value::RawValue;
 use sideband_events::snapshot::{Message, Role};
-use sideband_projections::capsule::shorten;
-use sideband_text::redact::redact;
+use sideband_projections::capsule::excerpt;
 
 const MAX_BYTES: u64 = 256 << 20;
 
@@ -159,7 +158,7 @@ impl<'a> Parser<'a> {
             "assistant" | "ai" | "model" => Role::Assistant,
             "system" | "developer" | "tool" | "function" | "toolresult" | "tool_result" => return Ok(()),
             other => {
-                let other = shorten(&redact(other).text, 40);
+                let other = excerpt(other, 40);
                 return Err(self
                     .error(value, format!("unknown role \"{other}\"; use user, assistant, system or tool")));
             }

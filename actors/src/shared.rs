@@ -5,6 +5,7 @@ use std::{rc::Rc, time::Duration};
 use serde::{Deserialize, Serialize};
 use sideband_events::{Connection, Store};
 use sideband_relay::Installation;
+use sideband_text::{frame::truncate, redact::redact};
 use tokio::sync::watch;
 use tracing::Instrument;
 
@@ -55,6 +56,11 @@ impl Shared {
     pub fn host(&self) -> Result<&dyn Host> {
         self.host.as_deref().ok_or_else(|| Error::Refused("DSH is not running: start `dsh web`".into()))
     }
+}
+
+/// A provider's or the host's words about a failure, as they may be stored.
+pub(crate) fn detail(why: &impl ToString) -> String {
+    truncate(&redact(&why.to_string()).text, 1_000).into()
 }
 
 /// Runs a job's background work in its span. A refusal means that a race was lost, which is in the log.

@@ -13,8 +13,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use sideband_bridge::{client::Client, rpc::Method};
 use sideband_events::Address;
-use sideband_projections::{capsule::shorten, jobs::Viewer};
-use sideband_text::redact::redact;
+use sideband_projections::{capsule::excerpt, jobs::Viewer};
 
 use super::Server;
 
@@ -103,7 +102,7 @@ impl Entry {
 /// The error names the argument. It may quote the value, which may be long or secret.
 fn parse<T: Tool>(arguments: JsonObject) -> Result<T> {
     serde_path_to_error::deserialize(Value::Object(arguments))
-        .map_err(|error| anyhow!("invalid arguments: {}", shorten(&redact(&error.to_string()).text, 400)))
+        .map_err(|error| anyhow!("invalid arguments: {}", excerpt(&error.to_string(), 400)))
 }
 
 /// An optional argument is one to leave out, not a null, and Rust's number formats mean nothing to a host.

@@ -4,8 +4,7 @@ use std::{cmp::Reverse, collections::BTreeSet, path::Path};
 
 use serde::{Deserialize, Serialize};
 use sideband_events::{Address, Store};
-use sideband_projections::{capsule::shorten, status::Party};
-use sideband_text::redact::redact;
+use sideband_projections::{capsule::excerpt, status::Party};
 use ts_rs::TS;
 
 use crate::{
@@ -42,7 +41,7 @@ pub struct TargetInfo {
 
 /// A title as it may be stored and shown.
 pub(crate) fn clean_title(title: &str) -> String {
-    shorten(&redact(title).text, 200)
+    excerpt(title, 200)
 }
 
 pub(super) fn party(session: &SessionInfo) -> Party {

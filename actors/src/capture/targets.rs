@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use sideband_events::{Address, Delivery};
-use sideband_projections::{capsule::shorten, status::Party};
-use sideband_text::redact::redact;
+use sideband_projections::{
+    capsule::{excerpt, shorten},
+    status::Party,
+};
 use ts_rs::TS;
 
 use super::{
@@ -157,7 +159,7 @@ fn session(sessions: &[SessionInfo], sender: &Address, name: &str, by_title: boo
 }
 
 fn quoted(name: &str) -> String {
-    format!("\"{}\"", shorten(&redact(name).text, 80))
+    format!("\"{}\"", excerpt(name, 80))
 }
 
 fn candidates(parties: impl Iterator<Item = Party>) -> String {

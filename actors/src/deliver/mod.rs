@@ -8,7 +8,6 @@ use std::rc::Rc;
 use actix::{Actor, Addr, Context, Handler, Message, ResponseFuture};
 use sideband_events::{Address, Command, Delivery, Failure, Fault, Job, State, texts};
 use sideband_projections::inbox;
-use sideband_text::{frame::truncate, redact::redact};
 
 pub use self::claims::{Capsule, ClaimRequest};
 pub(crate) use self::claims::{close, drop_wakes};
@@ -18,7 +17,7 @@ use crate::{
     journal::{Committed, InboxChange, Tx},
     ports::{Host, Mail, NewSession, Wake},
     reach,
-    shared::{Shared, patiently, spawn_for},
+    shared::{Shared, detail, patiently, spawn_for},
 };
 
 pub(crate) struct Deliver {
@@ -120,11 +119,6 @@ async fn prepare(shared: &Shared, host: &dyn Host, job: &Job, session: &str) -> 
         Some(found) if found.archived => Err(Error::Refused("the Session has been archived".into())),
         Some(_) => Ok(()),
     }
-}
-
-/// The host's words, as they may be stored.
-fn detail(why: &impl ToString) -> String {
-    truncate(&redact(&why.to_string()).text, 1_000).into()
 }
 
 async fn fail(shared: &Shared, id: &str, why: &Error) -> Result<()> {

@@ -11,14 +11,14 @@ use sideband_events::{Command, Job, Member, MemberOutcome, State};
 use sideband_projections::{capsule, jobs};
 use tokio::sync::Mutex;
 
-use super::{detail, fail};
+use super::fail;
 use crate::{
     Error, Result,
     capture::{self, clean_title},
     error::refuse,
     journal::Tx,
     ports::{HostError, MemberMessage, RoomInfo, Sought, Trace, TraceQuery},
-    shared::{Shared, patiently, spawn_for},
+    shared::{Shared, detail, patiently, spawn_for},
 };
 
 /// The Room plugin's words for "busy with someone else's operation", which passes.

@@ -18,11 +18,10 @@ use actix::{Actor, Addr, Context, Handler, Message, ResponseFuture};
 use serde::{Deserialize, Serialize};
 use sideband_events::{Connection, Event, Run, RunCommand, RunRefusal, RunState};
 use sideband_projections::{
-    capsule::shorten,
+    capsule::excerpt,
     runs::{self, RunStatus},
 };
 use sideband_relay::Permission;
-use sideband_text::redact::redact;
 use tokio::sync::Mutex;
 use ts_rs::TS;
 
@@ -64,10 +63,9 @@ impl RunRef {
         let client = clients::address(&self.client)?;
         match runs::get(db, &self.run.trim().to_lowercase())?.filter(|it| it.assignment.client == client) {
             Some(run) => Ok(run),
-            None => refuse(format!(
-                "this client has no run \"{}\"; list_runs lists them",
-                shorten(&redact(&self.run).text, 80)
-            )),
+            None => {
+                refuse(format!("this client has no run \"{}\"; list_runs lists them", excerpt(&self.run, 80)))
+            }
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Brings a run up to date with its Session's log. Nothing else starts or ends one.
 
 use sideband_events::{Ask, Ending, Run, RunCommand, RunEnd};
-use sideband_projections::{capsule::shorten, runs};
+use sideband_projections::{capsule::excerpt, runs};
 use sideband_text::redact::redact;
 
 use super::{
@@ -63,7 +63,7 @@ fn unreadable(why: String) -> RunView {
 
 /// The view with its texts redacted, then bounded.
 fn storable(view: RunView) -> RunView {
-    let line = |text: String| shorten(&redact(&text).text, MAX_DETAIL_CHARS);
+    let line = |text: String| excerpt(&text, MAX_DETAIL_CHARS);
     let tail = |answer: String| {
         let answer = redact(&answer).text;
         match answer.chars().count().saturating_sub(MAX_ANSWER_CHARS) {

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use sideband_events::Fault;
-use sideband_text::{frame::truncate, redact::redact};
 
 use crate::{
     Error,
     ports::{Completion, ModelError},
+    shared::detail,
 };
 
 const MAX_ATTEMPTS: u32 = 5;
@@ -57,7 +57,7 @@ pub(super) fn judge(completion: Completion, prompt_bytes: usize) -> Result<Strin
             let words = if error.message.trim().is_empty() { &error.code } else { &error.message };
             Err(Mishap {
                 fault: classify(&error, prompt_bytes),
-                detail: Some(format!("{status}{}", truncate(&redact(words).text, 1_000))),
+                detail: Some(format!("{status}{}", detail(words))),
                 retry_after: error.retry_after_ms.map(Duration::from_millis),
             })
         }

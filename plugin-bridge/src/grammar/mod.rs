@@ -4,8 +4,7 @@ mod scanner;
 
 use sideband_actors::{Order, Target};
 use sideband_events::{Delivery, Route, Scope};
-use sideband_projections::{capsule::shorten, status::Action};
-use sideband_text::redact::redact;
+use sideband_projections::{capsule::excerpt, status::Action};
 
 use self::scanner::{FLAGS, Flag, Scanner, fold, nearest};
 
@@ -75,7 +74,7 @@ fn named(kind: &str, name: String) -> Target {
 
 /// Typed text, as an error may repeat it.
 fn shown(text: &str) -> String {
-    format!("\"{}\"", shorten(&redact(text).text, 60))
+    format!("\"{}\"", excerpt(text, 60))
 }
 
 fn other(verb: &str, mut words: Scanner) -> Result<Command> {
@@ -175,7 +174,7 @@ fn count(word: Option<&str>) -> Result<u32> {
     count.ok_or_else(|| {
         format!(
             "--last {} is not a number of messages; use 1 or more, such as --last 12, or --all",
-            shorten(&redact(word).text, 60)
+            excerpt(word, 60)
         )
     })
 }
