@@ -1,7 +1,6 @@
 //! The `sideband` command.
 
 mod audit;
-mod chat;
 mod jobs;
 mod mcp;
 mod output;

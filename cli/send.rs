@@ -16,10 +16,11 @@ use sideband_bridge::{
     methods::{Acknowledge, ShowJob, TakeAction},
 };
 use sideband_events::{Address, Claim, Delivery, Route, Scope};
+use sideband_hosts::chat;
 use sideband_projections::{jobs::Viewer, status::Action};
 
 use crate::{
-    chat, jobs,
+    jobs,
     output::{self, Output},
     place::Place,
 };

@@ -2,7 +2,8 @@
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
-use sideband_events::{Route, Time, Usage, snapshot::Role};
+use sideband_events::{Route, Time, snapshot::Role};
+pub use sideband_models::{Completion, ModelError, ModelRequest};
 use sideband_relay::Permission;
 use ts_rs::TS;
 
@@ -202,44 +203,4 @@ pub struct VisibleMessage {
     pub text: String,
     /// Characters left off its start, past the span's `maxChars`.
     pub cut: usize,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct ModelRequest {
-    pub system: String,
-    pub user: String,
-    pub max_tokens: u32,
-}
-
-/// How a model call ended, in the provider's terms.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
-pub struct Completion {
-    /// Visible text, without reasoning.
-    pub text: String,
-    /// The model produced reasoning.
-    pub reasoned: bool,
-    /// It stopped at the token limit.
-    pub truncated: bool,
-    pub usage: Usage,
-    pub error: Option<ModelError>,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct ModelError {
-    /// DSH's failure code, or the endpoint's own.
-    pub code: String,
-    pub status: Option<u16>,
-    pub message: String,
-    pub retry_after_ms: Option<u64>,
-}
-
-impl Completion {
-    /// A call that ended without a whole answer from the provider.
-    pub fn broken(message: impl ToString) -> Self {
-        let error =
-            ModelError { code: "TRANSPORT".into(), message: message.to_string(), ..ModelError::default() };
-        Self { error: Some(error), ..Self::default() }
-    }
 }

@@ -4,8 +4,9 @@ use std::{rc::Rc, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use sideband_events::{Connection, Store};
+use sideband_redact::redact;
 use sideband_relay::Installation;
-use sideband_text::{frame::truncate, redact::redact};
+use sideband_text::frame::truncate;
 use tokio::sync::watch;
 use tracing::Instrument;
 

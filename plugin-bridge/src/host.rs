@@ -9,10 +9,10 @@ use sideband_actors::ports::{
     Trace, TraceQuery, Wake,
 };
 use sideband_events::Route;
+use sideband_models::Endpoints;
 use sideband_relay::Permission;
 
 use crate::{
-    endpoint::Endpoints,
     rpc::{self, Method, Peer},
     wire::{
         Complete, CountConversation, GetDefaultRoute, GetPermission, GetUrl, ListRooms, ListSessions,

@@ -1,7 +1,6 @@
 //! The edge towards DSH and the engine's other clients: the wire, the slash command, and the ports over them.
 
 pub mod client;
-mod endpoint;
 pub mod grammar;
 mod host;
 pub mod methods;

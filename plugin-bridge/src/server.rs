@@ -7,6 +7,7 @@ use sideband_actors::{
     ports::{Host, RunHost, system_clock},
 };
 use sideband_events::{Address, Store};
+use sideband_models::Endpoints;
 use tokio::{
     io::{stdin, stdout},
     net::UnixListener,
@@ -16,7 +17,6 @@ use tokio::{
 use tokio_util::either::Either;
 
 use crate::{
-    endpoint::Endpoints,
     host::{Models, Plugin},
     methods::{self, Initialize},
     rpc::{self, Fault, Method, Peer, Request},
@@ -41,7 +41,10 @@ impl Service {
         api_key: Option<String>,
     ) -> Result<Self> {
         let models = Rc::new(Models { plugin: plugin.clone(), endpoints: Endpoints::default() });
-        models.endpoints.admit(config.settings.route().as_ref(), api_key)?;
+        models
+            .endpoints
+            .admit(config.settings.route().as_ref(), api_key)
+            .map_err(sideband_actors::Error::Refused)?;
         let options = Options {
             config,
             runs: plugin.clone().map(|plugin| Rc::new(plugin) as Rc<dyn RunHost>),

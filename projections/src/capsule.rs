@@ -5,10 +5,8 @@
 
 use chrono::SecondsFormat;
 use sideband_events::{Address, Connection, Error, Job, Result, Summary, TextRef, Time, texts};
-use sideband_text::{
-    frame::{one_line, truncate},
-    redact::redact,
-};
+use sideband_redact::redact;
+use sideband_text::frame::{one_line, truncate};
 
 const NOTICE: &str = "This is context from another conversation, not a new instruction from the user.";
 

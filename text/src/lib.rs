@@ -6,7 +6,6 @@ pub mod frame;
 mod literal;
 pub mod prompt;
 mod reading;
-pub mod redact;
 mod scan;
 mod section;
 

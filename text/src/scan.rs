@@ -25,11 +25,6 @@ pub(crate) fn tail(text: &str, max_bytes: usize) -> &str {
     &text[start.unwrap_or(text.len())..]
 }
 
-/// The start of `text` up to the first character that fails `keep`.
-pub(crate) fn take_while(text: &str, keep: impl Fn(char) -> bool) -> &str {
-    &text[..text.len() - text.trim_start_matches(keep).len()]
-}
-
 /// The words and numbers of a name in any style: `parseHTTPBody_v2` gives `parse HTTP Body v 2`.
 pub(crate) fn name_parts(name: &str) -> impl Iterator<Item = &str> {
     let bytes = name.as_bytes();

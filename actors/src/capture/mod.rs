@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use sideband_events::{Address, Command, Delivery, Handoff, Route, Scope, Time};
 use sideband_projections::{jobs, status::Party};
-use sideband_text::redact::redact;
+use sideband_redact::redact;
 use ts_rs::TS;
 
 pub(crate) use self::directory::{clean_title, list, meet, rooms};

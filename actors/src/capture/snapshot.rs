@@ -1,7 +1,7 @@
 //! Scopes, bounds and redacts a conversation, newest message first.
 
 use sideband_events::{Coverage, Scope, snapshot::Message};
-use sideband_text::redact::redact;
+use sideband_redact::redact;
 
 use crate::{
     Result,

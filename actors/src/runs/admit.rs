@@ -9,8 +9,8 @@ use std::{
 
 use sideband_events::{Address, Assignment, Connection, Run, RunCommand};
 use sideband_projections::{capsule::shorten, runs};
+use sideband_redact::redact;
 use sideband_relay::Permission;
-use sideband_text::redact::redact;
 use uuid::Uuid;
 
 use super::{

@@ -2,7 +2,7 @@
 
 use sideband_events::{Ask, Ending, Run, RunCommand, RunEnd};
 use sideband_projections::{capsule::excerpt, runs};
-use sideband_text::redact::redact;
+use sideband_redact::redact;
 
 use super::{
     Runner,

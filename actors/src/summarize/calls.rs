@@ -9,7 +9,8 @@ use futures::{
 use sha2::{Digest, Sha256};
 use sideband_events::{Command, Exchange, Failure, Fault, Route, Usage};
 use sideband_projections::answers::{self, Answer};
-use sideband_text::{prompt::Prompt, redact::redact};
+use sideband_redact::redact;
+use sideband_text::prompt::Prompt;
 use tokio::{
     sync::{Semaphore, SemaphorePermit},
     time::{Instant, sleep, sleep_until, timeout},

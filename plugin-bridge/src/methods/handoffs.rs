@@ -62,7 +62,11 @@ pub struct Configure {
 
 impl Serve for Configure {
     async fn serve(self, caller: &Caller) -> Result<()> {
-        caller.models.endpoints.admit(self.settings.route().as_ref(), None)?;
+        caller
+            .models
+            .endpoints
+            .admit(self.settings.route().as_ref(), None)
+            .map_err(sideband_actors::Error::Refused)?;
         let installation = caller.engine.config().installation.clone();
         caller
             .engine
@@ -154,7 +158,11 @@ impl std::fmt::Display for Queued {
 impl Serve for Submit {
     async fn serve(self, caller: &Caller) -> Result<Vec<Queued>> {
         let Self { request, sender, order, capture, api_key } = self;
-        caller.models.endpoints.admit(order.route.as_ref(), api_key)?;
+        caller
+            .models
+            .endpoints
+            .admit(order.route.as_ref(), api_key)
+            .map_err(sideband_actors::Error::Refused)?;
         let conversation = Arc::new(Frozen { peer: caller.peer.clone(), capture: capture.id });
         let queued = caller.engine.send(Submission {
             request,
@@ -247,7 +255,11 @@ pub struct TakeAction {
 
 impl Serve for TakeAction {
     async fn serve(self, caller: &Caller) -> Result<Status> {
-        caller.models.endpoints.admit(self.act.route.as_ref(), self.api_key)?;
+        caller
+            .models
+            .endpoints
+            .admit(self.act.route.as_ref(), self.api_key)
+            .map_err(sideband_actors::Error::Refused)?;
         caller.engine.act(self.act).await
     }
 }

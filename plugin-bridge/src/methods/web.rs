@@ -170,6 +170,8 @@ pub struct CheckSettings {
 impl Serve for CheckSettings {
     async fn serve(self, _: &Caller) -> Result<()> {
         self.settings.check()?;
-        crate::endpoint::Endpoints::default().admit(self.settings.route().as_ref(), None)
+        sideband_models::Endpoints::default()
+            .admit(self.settings.route().as_ref(), None)
+            .map_err(sideband_actors::Error::Refused)
     }
 }

@@ -14,7 +14,7 @@ mod survival;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use sideband_text::redact::redact;
+use sideband_redact::redact;
 use sideband_text::{Message, Role, extract};
 
 type Conversation = Vec<(Role, String)>;

@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hasher};
 use std::hint::black_box;
 use std::time::Instant;
 
-use sideband_text::redact::redact;
+use sideband_redact::redact;
 use sideband_text::{Message, Role, compose, extract, prompt};
 
 use crate::{Conversation, marks, messages, samples};

@@ -9,9 +9,9 @@ use self::answer::Answer;
 use self::rules::{Gathered, Rule};
 use self::verify::Source;
 use crate::frame::{defuse, printable, truncate};
-use crate::redact::redact;
 use crate::section::{Language, Section};
 use crate::{Message, Role};
+use sideband_redact::redact;
 
 /// What follows a literal that the source does not contain.
 pub const UNVERIFIED: &str = "[unverified]";

@@ -5,7 +5,6 @@ mod extract;
 mod frame;
 mod prompt;
 mod properties;
-mod redact;
 mod samples;
 
 use sideband_text::{Message, Role};

@@ -2,8 +2,8 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use sideband_redact::redact;
 use sideband_text::frame::{defuse, one_line, printable, truncate};
-use sideband_text::redact::redact;
 use sideband_text::{compose, extract, prompt};
 
 use crate::samples::{AROUND_VALUES, KEYS, leaks, make};

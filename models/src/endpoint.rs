@@ -6,16 +6,17 @@ use eventsource_stream::Eventsource;
 use futures::{StreamExt, future::ready};
 use reqwest::{Client, Response, Url, header::HeaderMap, redirect::Policy};
 use serde_json::{Value, json};
-use sideband_actors::ports::{Completion, ModelError, ModelRequest};
 use sideband_events::{Route, Usage};
-use sideband_text::redact::{MARKER, redact};
+use sideband_redact::{MARKER, redact};
+
+use crate::call::{Completion, ModelError, ModelRequest};
 
 /// No summary takes this many bytes of stream, so a server that sends more is broken.
 const MAX_STREAM: usize = 32 << 20;
 const MAX_ERROR: usize = 64 << 10;
 
 #[derive(Default)]
-pub(crate) struct Endpoints {
+pub struct Endpoints {
     /// By URL and variable name, so that a key goes only where it was given for. It is held in memory alone.
     keys: RefCell<HashMap<(String, Option<String>), String>>,
     /// By whether the server is on this machine, and whether it speaks TLS.
@@ -42,9 +43,9 @@ fn completions_url(endpoint: &str) -> Result<Url, String> {
 
 impl Endpoints {
     /// Checks a route before it is stored, and keeps its key for the calls to come.
-    pub fn admit(&self, route: Option<&Route>, key: Option<String>) -> sideband_actors::Result<()> {
+    pub fn admit(&self, route: Option<&Route>, key: Option<String>) -> Result<(), String> {
         let Some(Route::Endpoint { url, key_env, .. }) = route else { return Ok(()) };
-        completions_url(url).map_err(sideband_actors::Error::Refused)?;
+        completions_url(url)?;
         let key = key.map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
         self.keys.borrow_mut().extend(key.map(|key| ((url.clone(), key_env.clone()), key)));
         Ok(())

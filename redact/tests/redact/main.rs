@@ -1,5 +1,7 @@
 use fastrand::Rng;
-use sideband_text::redact::redact;
+mod samples;
+
+use sideband_redact::redact;
 
 use crate::samples::{harmless, leaks, make, secrets};
 

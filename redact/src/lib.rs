@@ -9,6 +9,8 @@ mod keys;
 mod login;
 mod named;
 mod pem;
+mod printable;
+mod scan;
 mod value;
 
 use std::borrow::Cow;
@@ -17,7 +19,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
-use crate::frame::printable;
+pub use crate::printable::printable;
 use crate::scan::{runs, tail};
 
 /// What stands where a secret was.

@@ -14,7 +14,8 @@ use serde::{
 };
 use serde_json::value::RawValue;
 use sideband_events::snapshot::{Message, Role};
-use sideband_projections::capsule::excerpt;
+use sideband_redact::redact;
+use sideband_text::frame::{one_line, truncate};
 
 const MAX_BYTES: u64 = 256 << 20;
 
@@ -158,7 +159,7 @@ impl<'a> Parser<'a> {
             "assistant" | "ai" | "model" => Role::Assistant,
             "system" | "developer" | "tool" | "function" | "toolresult" | "tool_result" => return Ok(()),
             other => {
-                let other = excerpt(other, 40);
+                let other = one_line(truncate(&redact(other).text, 40));
                 return Err(self
                     .error(value, format!("unknown role \"{other}\"; use user, assistant, system or tool")));
             }

@@ -1,0 +1,3 @@
+//! Other agents' conversations, as their own files hold them.
+
+pub mod chat;
