@@ -1,11 +1,13 @@
 //! Pure functions over conversation text: no I/O, no clock, no model.
 
+mod code;
 pub mod compose;
 pub mod extract;
 pub mod frame;
 mod literal;
 pub mod prompt;
 mod reading;
+pub mod reasoning;
 mod scan;
 mod section;
 

@@ -5,6 +5,7 @@ mod extract;
 mod frame;
 mod prompt;
 mod properties;
+mod reasoning;
 mod samples;
 
 use sideband_text::{Message, Role};
