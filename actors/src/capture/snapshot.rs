@@ -1,7 +1,11 @@
 //! Scopes, bounds and redacts a conversation, newest message first.
 
-use sideband_events::{Coverage, Scope, snapshot::Message};
+use sideband_events::{
+    Coverage, Scope,
+    snapshot::{Message, Role},
+};
 use sideband_redact::redact;
+use sideband_text::reasoning;
 
 use crate::{
     Result,
@@ -18,6 +22,8 @@ pub(super) struct Snapshot {
     pub messages: Vec<Message>,
     pub coverage: Coverage,
     pub redacted: u32,
+    /// The messages read so far, with those that held only reasoning.
+    read: usize,
 }
 
 /// The scope's newest messages, up to `max_chars`. `after` is the key of the message that `--new` starts after.
@@ -39,7 +45,7 @@ pub(super) async fn take(
     };
     let mut snapshot = Snapshot::default();
     loop {
-        let page = conversation.read(rest(snapshot.messages.len())).await?;
+        let page = conversation.read(rest(snapshot.read)).await?;
         let done = page.done || page.messages.is_empty();
         let bytes = page.messages.iter().map(|message| message.text.len()).sum();
         let all_fit;
@@ -48,7 +54,7 @@ pub(super) async fn take(
         })
         .await?;
         if !all_fit {
-            snapshot.coverage.omitted = conversation.count(rest(snapshot.messages.len())).await?;
+            snapshot.coverage.omitted = conversation.count(rest(snapshot.read)).await?;
         }
         if done || !all_fit {
             break;
@@ -64,7 +70,16 @@ impl Snapshot {
     /// Adds the next older message, and says whether there is room to go on. One that does not fit is left
     /// out, unless that would leave most of the limit unused: then its end is kept.
     fn push(&mut self, message: VisibleMessage, max_chars: usize) -> bool {
-        let clean = redact(&message.text);
+        let said = match message.role {
+            Role::Assistant => reasoning::strip(&message.text),
+            Role::User => message.text.as_str().into(),
+        };
+        if said.is_empty() {
+            self.read += 1;
+            self.coverage.through = self.coverage.through.take().or(message.key);
+            return true;
+        }
+        let clean = redact(&said);
         let chars = clean.text.chars().count();
         let excess = (self.coverage.chars + chars).saturating_sub(max_chars);
         let cut = if message.cut > 0 { excess.max(CUT_MARGIN.min(chars.saturating_sub(1))) } else { excess };
@@ -73,6 +88,7 @@ impl Snapshot {
         }
         let start = clean.text.char_indices().nth(cut).map_or(0, |(offset, _)| offset);
         self.messages.push(Message { role: message.role, text: clean.text[start..].into() });
+        self.read += 1;
         self.redacted += clean.count;
         self.coverage.chars += chars - cut;
         self.coverage.cut_chars += message.cut + cut;

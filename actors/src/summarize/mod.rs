@@ -1,5 +1,6 @@
 //! Summarize: turns a queued job's snapshot into a capsule's body.
 
+mod body;
 mod calls;
 mod faults;
 mod parts;
@@ -9,10 +10,9 @@ use std::{cell::Cell, collections::BTreeMap, rc::Rc, sync::Arc};
 use actix::{Actor, Addr, AsyncContext, Context, Handler, Message};
 use sideband_events::{Command, Failure, Fault, Job, Route, State, Summary, snapshot, texts};
 use sideband_projections::{capsule, jobs};
-use sideband_text::{compose, extract};
 use tokio::{sync::Semaphore, task::AbortHandle};
 
-use self::{calls::Calls, faults::Trouble};
+use self::{body::borrowed, calls::Calls, faults::Trouble};
 use crate::{
     Config, Error, Result,
     error::refuse,
@@ -150,16 +150,8 @@ struct Material {
     job: Job,
     focus: Option<String>,
     messages: Arc<[snapshot::Message]>,
-    /// UTF-16 units that the target leaves for the body.
-    room: Option<usize>,
-}
-
-fn borrowed(messages: &[snapshot::Message]) -> Vec<sideband_text::Message<'_>> {
-    let role = |role| match role {
-        snapshot::Role::User => sideband_text::Role::User,
-        snapshot::Role::Assistant => sideband_text::Role::Assistant,
-    };
-    messages.iter().map(|it| sideband_text::Message { role: role(it.role), text: &it.text }).collect()
+    /// The most UTF-16 units that the header and the frame take.
+    header: usize,
 }
 
 async fn summarize(shared: &Shared, calls: Rc<Calls>, id: &str) -> Result<()> {
@@ -183,14 +175,10 @@ async fn load(shared: &Shared, id: &str) -> Result<Material> {
     let read = move |db: &_| {
         let job = jobs::get(db, &id)?.filter(|job| matches!(job.state, State::Queued | State::Summarizing));
         let Some(job) = job else { return refuse("it needs no summary") };
-        let room = job
-            .handoff
-            .target_limit
-            .map(|limit| capsule::overhead(db, &job).map(|used| limit.saturating_sub(used)));
         Ok(Material {
             focus: job.handoff.focus.map(|focus| texts::require(db, focus)).transpose()?,
             messages: snapshot::load(db, job.handoff.snapshot)?.into(),
-            room: room.transpose()?,
+            header: capsule::overhead(db, &job)?,
             job,
         })
     };
@@ -198,8 +186,8 @@ async fn load(shared: &Shared, id: &str) -> Result<Material> {
 }
 
 async fn write(shared: &Shared, calls: Rc<Calls>, id: &str) -> Result<(), Trouble> {
-    let Material { job, focus, messages, room } = load(shared, id).await?;
-    if room.is_some_and(|room| room < MIN_BODY) {
+    let Material { job, focus, messages, header } = load(shared, id).await?;
+    if job.handoff.target_limit.is_some_and(|limit| limit < header + MIN_BODY) {
         let detail = "the header alone fills the Room's size limit; use a shorter focus".into();
         return Err(Trouble::Fault { fault: Fault::Target, detail: Some(detail) });
     }
@@ -213,25 +201,17 @@ async fn write(shared: &Shared, calls: Rc<Calls>, id: &str) -> Result<(), Troubl
     };
     let (parts, redacted) = answers.as_ref().map_or((1, 0), |it| (it.parts.len().max(1) as u32, it.redacted));
 
-    let max_chars = run.config.settings.max_summary_chars;
-    let body = compute(run.job.handoff.coverage.chars, move || {
-        let (source, focus) = (borrowed(&messages), focus.as_deref());
-        fit(max_chars, room, |max_chars| match &answers {
-            Some(answers) => {
-                let parts: Vec<&str> = answers.parts.iter().map(String::as_str).collect();
-                compose::body(&answers.whole, &parts, &source, focus, max_chars)
-            }
-            None => match source[..] {
-                [notes] if route == Route::Verbatim => compose::verbatim(notes.text, max_chars),
-                _ => compose::Body {
-                    text: extract::summarize(&source, focus, max_chars),
-                    redacted: 0,
-                    unverified: 0,
-                },
-            },
-        })
-    })
-    .await?;
+    let request = body::Request {
+        messages,
+        focus,
+        route,
+        answer: answers.map(|answers| answers.whole),
+        max_chars: run.config.settings.max_summary_chars,
+        header,
+        target_limit: run.job.handoff.target_limit,
+    };
+    let body = compute(run.job.handoff.coverage.chars, move || request.compose()).await?;
+    let body = body.map_err(|fault| Trouble::Fault { fault, detail: None })?;
 
     let (id, start) = (id.to_owned(), run.start());
     let record = move |tx: &mut Tx| {
@@ -245,17 +225,4 @@ async fn write(shared: &Shared, calls: Rc<Calls>, id: &str) -> Result<(), Troubl
         tx.execute(&id, Command::WriteSummary(summary)).map(drop)
     };
     Ok(shared.journal.insist(record).await?)
-}
-
-/// A body of at most `max_chars` characters that also fits `room`, which counts an emoji twice.
-fn fit(max_chars: usize, room: Option<usize>, compose: impl Fn(usize) -> compose::Body) -> compose::Body {
-    let Some(room) = room else { return compose(max_chars) };
-    let mut limit = max_chars.min(room);
-    loop {
-        let body = compose(limit);
-        match body.text.encode_utf16().count().saturating_sub(room) {
-            excess if excess == 0 || limit <= room / 2 => return body,
-            excess => limit = limit.saturating_sub(excess.max(limit / 16)).max(room / 2),
-        }
-    }
 }
