@@ -105,6 +105,8 @@ impl Endpoints {
         if let Some(client) = self.clients.borrow().get(&(is_local, has_tls)) {
             return Ok(client.clone());
         }
+        // It fails only if a provider is installed already.
+        let _ = rustls::crypto::ring::default_provider().install_default();
         // A redirect would send the conversation on to a server that nobody chose.
         let builder = Client::builder().redirect(Policy::none()).connect_timeout(Duration::from_secs(15));
         // Loading the system's roots takes time, and fails on an image that has none.
