@@ -1,3 +1,19 @@
 //! Other agents' conversations, as their own files hold them.
+//!
+//! Everything here only reads, and blocks while it does. No text is redacted yet.
 
 pub mod chat;
+mod claude;
+mod codex;
+mod entry;
+mod error;
+mod injected;
+mod json;
+mod lines;
+pub mod own_words;
+mod transcript;
+pub mod work;
+
+pub use entry::{Host, Message};
+pub use error::{Error, Result};
+pub use transcript::{Messages, Transcript};

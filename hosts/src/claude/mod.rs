@@ -1,0 +1,6 @@
+//! Claude Code's transcripts: one JSON Lines file for each conversation, whose records form a tree.
+
+pub mod branch;
+mod parents;
+pub mod record;
+mod tools;

@@ -1,0 +1,208 @@
+//! One line of a Claude Code transcript, and whose words it holds.
+
+use serde::{Deserialize, de::IgnoredAny};
+use serde_json::value::RawValue;
+use sideband_events::snapshot::Role;
+
+use crate::{
+    entry::Host,
+    error::{Error, Result},
+    injected,
+    json::{self, Content, Text},
+    lines::{Forward, Line, Source},
+};
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+pub struct Record<'a> {
+    pub r#type: Text<'a>,
+    pub subtype: Option<Text<'a>>,
+    pub uuid: Option<Text<'a>>,
+    parent_uuid: Option<Text<'a>>,
+    logical_parent_uuid: Option<Text<'a>>,
+    pub is_sidechain: bool,
+    pub cwd: Option<Text<'a>>,
+    pub entrypoint: Option<Text<'a>>,
+    pub timestamp: Option<Text<'a>>,
+    pub message: Option<Body<'a>>,
+    pub attachment: Option<Attachment<'a>>,
+
+    is_meta: Option<bool>,
+    is_compact_summary: bool,
+    origin: Option<Origin<'a>>,
+    prompt_source: Option<Text<'a>>,
+    row_source: Option<IgnoredAny>,
+    plan_content: Option<IgnoredAny>,
+
+    // Of a `queue-operation`.
+    pub operation: Option<Text<'a>>,
+    pub content: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+#[serde(bound(deserialize = "'de: 'a"))]
+pub struct Body<'a> {
+    model: Option<Text<'a>>,
+    pub content: Content<'a>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+pub struct Attachment<'a> {
+    pub r#type: Text<'a>,
+    pub content: Option<&'a RawValue>,
+    prompt: Option<&'a RawValue>,
+    origin: Option<&'a RawValue>,
+    command_mode: Option<Text<'a>>,
+    is_meta: Option<bool>,
+}
+
+#[derive(Deserialize)]
+struct Origin<'a> {
+    #[serde(borrow)]
+    kind: Text<'a>,
+}
+
+/// All that is asked of the many record types that hold no message, whatever their other fields look like.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+struct Link<'a> {
+    r#type: Text<'a>,
+    uuid: Option<Text<'a>>,
+    parent_uuid: Option<Text<'a>>,
+    logical_parent_uuid: Option<Text<'a>>,
+    #[serde(default)]
+    is_sidechain: bool,
+}
+
+impl<'a> Record<'a> {
+    /// `None` for a torn line.
+    pub fn parse(line: Line<'a>, path: &std::path::Path) -> Result<Option<Self>> {
+        let is_message = |kind: &str| matches!(kind, "user" | "assistant");
+        let record = match serde_json::from_slice::<Self>(line.bytes) {
+            Ok(record) => Some(record).filter(|record| {
+                let is_complete = record.message.is_some() && record.uuid.is_some();
+                !record.r#type.is_empty() && (is_complete || !is_message(&record.r#type))
+            }),
+            Err(_) if json::is_torn(line) => return Ok(None),
+            Err(_) => serde_json::from_slice::<Link>(line.bytes)
+                .ok()
+                .filter(|link| !is_message(&link.r#type))
+                .map(|Link { r#type, uuid, parent_uuid, logical_parent_uuid, is_sidechain }| Self {
+                    r#type,
+                    uuid,
+                    parent_uuid,
+                    logical_parent_uuid,
+                    is_sidechain,
+                    ..Self::default()
+                }),
+        };
+        record.map(Some).ok_or_else(|| unknown_format(path, line.offset))
+    }
+
+    /// A compaction starts the model's context afresh, but not the conversation.
+    pub fn parent(&self) -> Option<&str> {
+        self.parent_uuid.as_deref().or(self.logical_parent_uuid.as_deref())
+    }
+
+    /// Whether it starts a turn. Every rewind leaves one of these behind.
+    pub fn starts_turn(&self) -> bool {
+        let is_result = |body: &Body| body.content.0.iter().any(|block| &*block.r#type == "tool_result");
+        &*self.r#type == "user" && self.is_meta != Some(true) && !self.message.as_ref().is_some_and(is_result)
+    }
+
+    /// The model that wrote it. Claude Code words its own notices, such as a rate limit, as `<synthetic>`.
+    pub fn model(&self) -> Option<&str> {
+        self.message.as_ref()?.model.as_deref().filter(|model| *model != "<synthetic>")
+    }
+
+    /// Its visible text, which may be blank.
+    pub fn visible(&self) -> Option<(Role, String)> {
+        if let Some(attachment) = &self.attachment {
+            return attachment.mid_turn_prompt().map(|prompt| (Role::User, prompt));
+        }
+        let Body { model, content } = self.message.as_ref()?;
+        match &*self.r#type {
+            "assistant" if model.as_deref() != Some("<synthetic>") => Some((Role::Assistant, content.text())),
+            // After plan mode, a conversation starts with the model's plan in the user's place.
+            "user" if self.plan_content.is_some() => Some((Role::Assistant, content.text())),
+            "user" if self.is_from_user() => Some((Role::User, injected::users_words(content.texts()))),
+            _ => None,
+        }
+    }
+
+    fn is_from_user(&self) -> bool {
+        if self.is_meta == Some(true) || self.is_compact_summary {
+            return false;
+        }
+        match (&self.origin, self.prompt_source.as_deref()) {
+            (Some(origin), _) => &*origin.kind == "human",
+            (None, Some(source)) => matches!(source, "sdk" | "typed" | "queued"),
+            // Versions that do not say who wrote a record do not have `rowSource` either.
+            (None, None) => self.row_source.is_none(),
+        }
+    }
+}
+
+impl Attachment<'_> {
+    /// A prompt that is absorbed mid-turn has no `user` record.
+    fn mid_turn_prompt(&self) -> Option<String> {
+        if &*self.r#type != "queued_command" || self.is_meta == Some(true) {
+            return None;
+        }
+        let is_from_user = match json::decode::<Origin>(self.origin) {
+            Some(origin) => &*origin.kind == "human",
+            None => self.origin.is_none() && matches!(self.command_mode.as_deref(), None | Some("prompt")),
+        };
+        let prompt = json::decode::<Content>(self.prompt).filter(|_| is_from_user)?;
+        Some(injected::users_words(prompt.texts()))
+    }
+}
+
+fn unknown_format(path: &std::path::Path, offset: u64) -> Error {
+    Error::UnknownFormat { path: path.into(), host: Host::ClaudeCode, offset }
+}
+
+/// What the first record of the tree says about the conversation.
+#[derive(Default)]
+pub struct Start {
+    /// Where Claude Code was started. Later records follow the shell's `cd`.
+    pub folder: Option<String>,
+    pub is_subagent: bool,
+}
+
+impl Start {
+    pub fn read(source: &Source) -> Result<Self> {
+        let mut lines = Forward::new(source);
+        let mut is_foreign = None;
+        while let Some(line) = lines.next()? {
+            let Some(record) = Record::parse(line, &source.path)? else { continue };
+            if record.uuid.is_some() {
+                return Ok(Self { folder: record.cwd.map(String::from), is_subagent: record.is_sidechain });
+            }
+            is_foreign = Some(is_foreign.unwrap_or(true) && !is_claude_code(line.bytes));
+        }
+        // Before the first prompt, a transcript has only notes such as a title.
+        if is_foreign == Some(true) { Err(unknown_format(&source.path, 0)) } else { Ok(Self::default()) }
+    }
+}
+
+/// Whether a record has one of the fields that only Claude Code writes.
+pub fn is_claude_code(record: &[u8]) -> bool {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Marks {
+        r#type: String,
+        session_id: Option<IgnoredAny>,
+        leaf_uuid: Option<IgnoredAny>,
+        is_sidechain: Option<IgnoredAny>,
+        uuid: Option<IgnoredAny>,
+        message: Option<IgnoredAny>,
+        role: Option<IgnoredAny>,
+    }
+    serde_json::from_slice::<Marks>(record).is_ok_and(|marks| {
+        let is_in_tree = marks.uuid.is_some() && marks.message.is_some();
+        let is_marked = marks.session_id.or(marks.leaf_uuid).or(marks.is_sidechain).is_some();
+        marks.role.is_none() && (is_in_tree || is_marked || marks.r#type == "file-history-snapshot")
+    })
+}

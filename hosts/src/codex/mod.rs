@@ -1,0 +1,6 @@
+//! Codex's rollouts: JSON Lines files, of which a rewound or forked thread has several.
+
+pub mod history;
+mod record;
+pub mod rollout;
+mod tools;
