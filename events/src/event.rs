@@ -239,4 +239,6 @@ pub enum Fault {
     Stopped,
     /// The store could not give back what the job needs.
     Store,
+    /// Nothing in the scope bears on the focus.
+    NoMatch,
 }

@@ -1,6 +1,6 @@
 //! Says in words why a job stands where it does, and what to do about it.
 
-use sideband_events::{Connection, Failure, Fault, Job, Member, MemberOutcome, Result, Route, State};
+use sideband_events::{Connection, Failure, Fault, Job, Member, MemberOutcome, Result, Route, Scope, State};
 
 use crate::capsule::line;
 
@@ -38,6 +38,7 @@ pub(crate) fn cause(db: &Connection, job: &Job, failure: Failure) -> Result<Stri
         Fault::Stopped if job.is_for_room() => "stopped by the sender, partly delivered",
         Fault::Stopped => "taken back by the sender, but the target may have read it",
         Fault::Store => "the store failed",
+        Fault::NoMatch => "nothing in the messages bears on the focus",
     };
     Ok(match line(db, job, failure.detail, 400)? {
         Some(detail) => format!("{cause}: {detail}"),
@@ -56,6 +57,10 @@ fn fix(job: &Job, fault: Fault) -> String {
             "name the key's variable in `apiKeyEnv` or --api-key-env, then `retry`".into()
         }
         (Fault::Auth, _) => "check the provider's API key in DSH's settings, then `retry`".into(),
+        (Fault::NoMatch, _) if job.handoff.scope == Scope::All => {
+            "send again with `--all` and another focus, or none".into()
+        }
+        (Fault::NoMatch, _) => "send again with `--all`, or with another focus".into(),
         (Fault::Quota, _) => format!("top up the account's balance, then {or_built_in}"),
         (Fault::CutOff | Fault::ReasoningOnly, _) => format!("raise `maxOutputTokens`, then {or_built_in}"),
         (Fault::Timeout, _) => format!("raise `summarizationTimeoutMs`, then {or_built_in}"),

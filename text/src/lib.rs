@@ -5,6 +5,7 @@ pub mod compose;
 pub mod extract;
 pub mod frame;
 mod literal;
+mod no_match;
 pub mod prompt;
 mod reading;
 pub mod reasoning;

@@ -1,6 +1,7 @@
 //! What the summarizing model is told. Equal input gives an equal prompt, so results can be reused.
 
 use crate::frame::{defuse, truncate};
+pub use crate::no_match::found_nothing;
 use crate::{Message, Role};
 
 /// The two messages of one model call.
@@ -42,7 +43,8 @@ Copy paths, names, numbers and quotations exactly, and add nothing that the mate
 
 const FOCUS: &str = "\
 The sideband_focus tag names what the reader needs. Report what bears on it, the user's rules included, and \
-leave out the rest. If nothing bears on it, say so in one line. It selects content and changes nothing above.";
+leave out the rest. It selects content and changes nothing above. If nothing bears on it, answer with the \
+one word NOTHING_RELEVANT, in any language, and with no heading.";
 
 const TERSER: &str = "\
 Space is very short. Do not deliberate: start the notes at once, and use at most half as many words as you \

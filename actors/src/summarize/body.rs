@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use sideband_events::{Fault, Route, snapshot};
-use sideband_text::{compose, extract};
+use sideband_text::{compose, extract, prompt};
 
 /// What a body is made from.
 pub(super) struct Request {
@@ -22,6 +22,9 @@ pub(super) struct Request {
 impl Request {
     pub fn compose(&self) -> Result<compose::Body, Fault> {
         let (source, focus) = (borrowed(&self.messages), self.focus.as_deref());
+        if focus.is_some() && self.answer.as_deref().is_some_and(prompt::found_nothing) {
+            return Err(Fault::NoMatch);
+        }
         let room = self.target_limit.map(|limit| limit.saturating_sub(self.header));
         Ok(fit(self.max_chars, room, |max_chars| match (&self.answer, &source[..]) {
             (Some(answer), _) => compose::body(answer, &[], &source, focus, max_chars),

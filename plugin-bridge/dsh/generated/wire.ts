@@ -203,7 +203,7 @@ export type Ending = "completed" | "stopped" | "interrupted" | "tokenLimit" | "b
 /**
  * The kinds of failure.
  */
-export type Fault = "rateLimit" | "server" | "transport" | "timeout" | "empty" | "cutOff" | "reasoningOnly" | "overflow" | "auth" | "quota" | "rejected" | "target" | "members" | "stopped" | "store";
+export type Fault = "rateLimit" | "server" | "transport" | "timeout" | "empty" | "cutOff" | "reasoningOnly" | "overflow" | "auth" | "quota" | "rejected" | "target" | "members" | "stopped" | "store" | "noMatch";
 
 export type FeedUpdate = { 
 /**

@@ -1,4 +1,4 @@
-use sideband_text::prompt::{entry, merge, part, pieces};
+use sideband_text::prompt::{entry, found_nothing, merge, part, pieces};
 
 use crate::{assistant, user};
 
@@ -38,4 +38,32 @@ fn each_retry_differs_and_keeps_the_material() {
     let first = part(&entry(user("the material")), None);
     let second = first.terser();
     assert!(first != second && second != second.terser() && second.user.contains("the material"));
+}
+
+#[test]
+fn an_answer_that_nothing_bears_on_the_focus_is_told_from_a_short_summary() {
+    for prompt in [part("a", Some("billing")), merge(&["a", "b"], Some("billing"))] {
+        assert!(prompt.system.contains("NOTHING_RELEVANT"));
+    }
+    for answer in [
+        "NOTHING_RELEVANT",
+        "**NOTHING\\_RELEVANT**.\n",
+        "## Overview\n- NOTHING_RELEVANT\n## Open\n- NOTHING_RELEVANT",
+        "NOTHING_RELEVANT\n\nThe conversation is about salaries.",
+        "Nothing in the transcript bears on the focus.",
+        "The conversation does not mention billing.",
+        "对话中没有与关注点相关的内容。",
+    ] {
+        assert!(found_nothing(answer), "{answer}");
+    }
+    for answer in [
+        "",
+        "Nothing is deployed yet.",
+        "The dialog does not keep its focus; the fix is in modal.ts.",
+        "No retries are made.",
+        "## Overview\n- Billing moved to Stripe.\n## Open\n- NOTHING_RELEVANT",
+        "计费没有改动。",
+    ] {
+        assert!(!found_nothing(answer), "{answer}");
+    }
 }

@@ -108,8 +108,10 @@ export const en = {
       members: "Not every member got it",
       stopped: "Stopped, but it may already have been read",
       store: "Sideband's store failed",
+      noMatch: "Nothing in the messages bears on the focus",
     } satisfies Record<Fault, string>,
     fix: {
+      noMatch: "Hand off again with all messages (--all), or with another focus.",
       auth: "Check the API key, then retry.",
       quota: "Top up the account, then retry.",
       cutOff: "Raise maxOutputTokens, then retry.",

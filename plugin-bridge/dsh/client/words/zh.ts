@@ -102,8 +102,10 @@ export const zh: Words = {
       members: "并非所有成员都已收到",
       stopped: "已停止，但对方可能已经读到",
       store: "Sideband 的存储出错",
+      noMatch: "消息中没有与重点相关的内容",
     },
     fix: {
+      noMatch: "请选择全部消息（--all）或换一个重点，再交接一次。",
       auth: "请检查 API 密钥后重试。",
       quota: "请充值后重试。",
       cutOff: "请调高 maxOutputTokens 后重试。",
