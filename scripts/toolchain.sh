@@ -28,6 +28,25 @@ install_packages() {
   pnpm --dir "$1" install --frozen-lockfile --ignore-scripts --config.confirm-modules-purge=false --loglevel error >&2
 }
 
+# Installs both versions that the tests run on: rc.8 from npm, and the current one as .tools/dsh/dsh.
+install_dsh() {
+  install_packages tests/dsh-host
+  local pinned=tests/dsh-host/requirements.txt folder=.tools/dsh python=python3
+  cmp -s $pinned $folder/requirements.txt && return
+  if ! $python -c 'import pip, sys; sys.exit(sys.version_info < (3, 10))' 2>/dev/null; then
+    command -v micromamba >/dev/null ||
+      fail "Install Python 3.10 or later with pip (or micromamba, which fetches both), then run this again."
+    micromamba create --yes --quiet --prefix "$PWD/.tools/python" --channel conda-forge 'python=3.12' pip >&2
+    python=.tools/python/bin/python
+  fi
+  rm -rf $folder
+  PIP_ROOT_USER_ACTION=ignore $python -m pip install --quiet --disable-pip-version-check \
+    --no-deps --only-binary :all: --require-hashes --requirement $pinned --target $folder >&2
+  # The wheel's own `dsh` only starts this executable, by way of Python.
+  (cd $folder && ln -s "$(find deepseek_harness_runtime/runtime -name 'deepseek-harness-sdk-runtime-*' ! -name '*-rg' ! -name '*-helper')" dsh)
+  cp $pinned $folder/
+}
+
 install_chromium() {
   command -v chromium >/dev/null && return
   command -v apt-get >/dev/null || fail "The browser tests need Chromium on PATH, as chromium."

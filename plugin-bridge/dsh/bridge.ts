@@ -2,11 +2,14 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import process from "node:process";
+import manifest from "../../package.json" with { type: "json" };
 import { Engine } from "./engine/engine.ts";
 import { describeInstallation } from "./engine/installation.ts";
 import type { Params, Result } from "./engine/peer.ts";
-import type { Agent, Context } from "./host/dsh.ts";
-import { dshHome, Host, rowsLoaded } from "./host/host.ts";
+import type { Generation } from "./host/adapter.ts";
+import { Breaker } from "./host/breaker.ts";
+import { type Agent, type Context, dshHome, rootOf, rowsLoaded } from "./host/dsh.ts";
+import { Host } from "./host/host.ts";
 
 /** The rows' configurations, as the user wrote them. */
 type Rows = Params<"configure">;
@@ -16,14 +19,15 @@ let current: Bridge | undefined;
 export class Bridge {
   readonly engine: Engine;
   readonly host: Host;
+  readonly breaker: Breaker;
   /** Runs at shutdown or when the last row leaves, whichever is first. */
   readonly #close: () => void | Promise<void>;
   readonly #joined = new Set<keyof Rows>();
   #rows: Rows = { settings: {} as Rows["settings"], relay: null };
 
   /** Hands a row's configuration to the engine, which then runs for as long as any row is loaded. */
-  static join<K extends keyof Rows>(ctx: Context, row: K, config: Rows[K]): Bridge {
-    current ??= new Bridge(ctx.root);
+  static join<K extends keyof Rows>(ctx: Context, generation: Generation, row: K, config: Rows[K]): Bridge {
+    current ??= new Bridge(rootOf(ctx), generation);
     const bridge = current;
     ctx.effect(() => {
       bridge.#joined.add(row);
@@ -34,11 +38,14 @@ export class Bridge {
   }
 
   /** It lives on the root context, so that one row can be reloaded while the other keeps the engine. */
-  private constructor(root: Context) {
+  private constructor(root: Context, generation: Generation) {
     const logger = root.logger("sideband");
     const home = dshHome(root);
+    const store = join(home, "sideband");
+    const versions = `DSH ${describeInstallation(home).dshVersion ?? "(unknown)"}, Sideband ${manifest.version}`;
+    this.breaker = new Breaker(root, logger, { note: join(store, "delivery-stopped.txt"), versions });
     this.engine = new Engine({
-      store: join(home, "sideband"),
+      store,
       logger,
       handlers: () => this.host.handlers(),
       hostReady: () => rowsLoaded(root),
@@ -48,7 +55,7 @@ export class Bridge {
         return { ...this.#rows, installation: describeInstallation(home), apiKey };
       },
     });
-    this.host = new Host(root, this.engine, logger);
+    this.host = new Host(root, generation.connect(root), this.breaker, this.engine, logger);
     this.#close = root.effect(() => () => {
       current = undefined;
       const stopped = this.engine.stop();
@@ -60,6 +67,7 @@ export class Bridge {
 
   /** Runs what follows `/sideband`, on the conversation as it stands at this call. */
   command(agent: Agent, line: string): Promise<Result<"command">> {
+    this.breaker.check();
     return this.host.freeze(agent.session, (capture) => {
       const session = this.host.sessions.describe(agent);
       const command = { request: randomUUID(), session, capture, line, repeated: false };

@@ -1,4 +1,7 @@
 //! Runs `/sideband` and words its replies. DSH shows only the first line, so the verdict goes there.
+//!
+//! DSH keeps a reply for good, out of `forget`'s reach, and sends it to the model's provider with the Session's
+//! log. So no reply holds a focus or any part of a capsule: the page asks the engine for those.
 
 use std::ops::ControlFlow::{Break, Continue};
 
@@ -48,8 +51,11 @@ pub(crate) async fn run(
             none if none.is_empty() => "This Session has sent and received no Sideband jobs.".into(),
             jobs => lines(jobs),
         },
-        Command::Status(Some(job)) => ShowJob { viewer, job }.serve(caller).await?.status.report(),
-        Command::Show(job) => ShowJob { viewer, job }.serve(caller).await?.to_string(),
+        Command::Status(Some(job)) => {
+            let status = ShowJob { viewer, job }.serve(caller).await?.status;
+            Status { focus: None, ..status }.report()
+        }
+        Command::Show(job) => capsule_pointer(&ShowJob { viewer, job }.serve(caller).await?.status),
         // "The latest job that fits" would now be another one.
         Command::Act { action, job: None, .. } if repeated => {
             let verb = action.verb();
@@ -84,6 +90,15 @@ pub fn acted(action: Action, status: &Status) -> String {
         Action::Approve => format!("Sideband job approved: {id}\n{status}"),
         Action::Wake => format!("Sideband job scheduled: {id}"),
     }
+}
+
+/// The page knows the first line, and draws the capsule in this reply's place.
+fn capsule_pointer(status: &Status) -> String {
+    let id = &status.id;
+    format!(
+        "Sideband capsule: {id}\n{status}\n\
+         DSH's page shows the text here; in a terminal, `sideband show {id}` prints it."
+    )
 }
 
 fn targets(targets: &[TargetInfo]) -> String {
@@ -123,9 +138,9 @@ async fn waiting(caller: &Caller, target: Address) -> Result<String> {
         count if count > limit => format!("Sideband inbox: over {limit} capsules wait; these are the oldest"),
         count => format!("Sideband inbox: {} for this Session's next turn", counted(count, "capsule")),
     };
-    let each = found.iter().take(limit).map(|it| {
-        let start = it.first_line.as_deref().unwrap_or_default();
-        format!("{} {} · from {} · {} · {start}", it.id, it.state, it.source, timestamp(it.created_at))
+    let each = found.iter().take(limit).map(|status| {
+        let Status { id, state, source, created_at, .. } = status;
+        format!("{id} {state} · from {source} · {}", timestamp(*created_at))
     });
     Ok(format!("{heading}\n{}", lines(each)))
 }

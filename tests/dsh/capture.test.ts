@@ -4,11 +4,10 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { startDsh, testPlugins } from "../support/dsh.ts";
 import { capsules, turnOf } from "../support/model.ts";
-import { until } from "../support/wait.ts";
 
 const dsh = await startDsh(
   { after },
-  { settings: { maxCaptureChars: 300_000 }, plugins: testPlugins("grow") },
+  { settings: { maxCaptureChars: 300_000 }, plugins: testPlugins("grow", "streams") },
 );
 const { model } = dsh;
 const target = await dsh.session("Target");
@@ -26,9 +25,6 @@ async function captured(source, flags = "", to = target) {
     .map(([, role, text]) => `${role}: ${text}`);
 }
 
-const streamed = (session, text) =>
-  until("the partial output", async () => JSON.stringify(await dsh.events(session)).includes(text));
-
 test("only visible text is captured: no instructions, plugin context, reasoning or tools", async () => {
   writeFileSync(join(dsh.workspace, "AGENTS.md"), "hidden-instructions");
   writeFileSync(join(dsh.workspace, "notes.txt"), "hidden-result");
@@ -45,6 +41,23 @@ test("only visible text is captured: no instructions, plugin context, reasoning 
     "user: Read the notes.",
     "assistant: Let me look.",
     "assistant: I read it.",
+  ]);
+});
+
+test("a /goal is captured in the user's words, without DSH's rounds or the words that only control it", async () => {
+  const source = await dsh.session("Driven");
+  const turn = model.hold(turnOf(source), "On it.");
+  await dsh.command(source, "/goal migrate billing; never touch the ledger table");
+  await turn.reached();
+  await dsh.streamed(source, "On it.");
+  for (const line of ["/goal", "/goal edit migrate billing and refunds", "/goal clear"])
+    await dsh.command(source, line);
+  turn.release();
+  await dsh.idle(source);
+  assert.deepEqual(await captured(source, "--all"), [
+    "user: /goal migrate billing; never touch the ledger table",
+    "user: /goal edit migrate billing and refunds",
+    "assistant: On it.",
   ]);
 });
 
@@ -73,7 +86,7 @@ test("partial output is that of the running attempt, without its reasoning", asy
   const second = { reasoning: "Thinking.", text: ["Second ", "attempt"], hold: promise, rest: " ends." };
   model.next(turnOf(source), { text: "First attempt", cut: true }, second);
   await dsh.queue(source, "Try twice.");
-  await streamed(source, '"attempt"');
+  await dsh.streamed(source, '"attempt"');
   assert.deepEqual(await captured(source), ["user: Try twice.", "assistant: Second attempt"]);
   resolve();
 });
@@ -82,7 +95,7 @@ test("--new sends what this target has not been sent, partial output again once 
   const source = await dsh.session("Growing", "Old news.");
   const turn = model.hold(turnOf(source, "Middle"), "Half", " and half.");
   await dsh.queue(source, "Middle news.");
-  await streamed(source, "Half");
+  await dsh.streamed(source, "Half");
   assert.equal((await captured(source, "--new")).length, 4);
   turn.release();
   await dsh.prompt(source, "Fresh news.");

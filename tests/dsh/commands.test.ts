@@ -95,7 +95,10 @@ test("the sender sees status and show; the receiver sees its inbox and can dismi
   const unwanted = await dsh.send(source, `${target} --last 1`, "delivered");
   assert.match(await dsh.sideband(source, `status ${kept.slice(0, 12)}`), new RegExp(`^${kept} delivered`));
   assert.match(await dsh.sideband(source, "status"), new RegExp(`^${unwanted} delivered`, "m"));
-  const shown = await dsh.sideband(source, `show ${kept}`);
+  assert.match(
+    await dsh.sideband(source, `show ${kept}`),
+    new RegExp(`^Sideband capsule: ${kept}\n${kept} delivered`),
+  );
   const inbox = await dsh.sideband(target, "inbox");
   assert.ok(inbox.includes(kept) && inbox.includes(unwanted));
   for (const verb of ["status", "show", "cancel", "dismiss"]) await dsh.refused(stranger, `${verb} ${kept}`);
@@ -104,7 +107,7 @@ test("the sender sees status and show; the receiver sees its inbox and can dismi
   await dsh.reaches(unwanted, "dismissed");
   const request = await dsh.prompt(target, "Read.");
   assert.deepEqual(jobsIn(request), [kept]);
-  assert.ok(shown.includes(capsules(request)[0]));
+  assert.ok((await dsh.cli("show", kept)).stdout.includes(capsules(request)[0]));
 });
 
 test("--preview holds a job until approve, and retry there makes a fresh summary", async () => {
@@ -112,7 +115,7 @@ test("--preview holds a job until approve, and retry there makes a fresh summary
   const target = await dsh.session("Reviewer");
   model.next("summary", "First draft.", "Second draft.");
   const job = await dsh.send(from, `${target} --preview`, "review");
-  assert.match(await dsh.sideband(from, `show ${job}`), /First draft/);
+  assert.match((await dsh.cli("show", job)).stdout, /First draft/);
   await dsh.refused(target, `show ${job}`);
   assert.deepEqual(jobsIn(await dsh.prompt(target, "Too early.")), []);
   await dsh.sideband(from, "retry");
@@ -120,4 +123,10 @@ test("--preview holds a job until approve, and retry there makes a fresh summary
   await dsh.sideband(from, "approve");
   await dsh.reaches(job, "delivered");
   assert.match(capsules(await dsh.prompt(target, "Now."))[0], /Second draft/);
+});
+
+test("a Room is refused with the version that has Rooms", {
+  skip: dsh.generation === "rc8" && "rc.8 has Rooms",
+}, async () => {
+  assert.match(await dsh.refused(source, "room:any"), /Rooms need DSH 0\.1\.0-rc\.8/);
 });

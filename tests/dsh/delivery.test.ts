@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { startDsh } from "../support/dsh.ts";
+import { startDsh, testPlugins } from "../support/dsh.ts";
 import { capsules, jobsIn, turnOf } from "../support/model.ts";
 import { until } from "../support/wait.ts";
 
-const dsh = await startDsh({ after });
+const dsh = await startDsh({ after }, { plugins: testPlugins("streams") });
 const { model } = dsh;
 const source = await dsh.session("Source", "We settled on fact-postgres.");
 
@@ -21,7 +21,7 @@ async function busySession(title) {
 function placeholderOf(session) {
   return until("a placeholder", async () => {
     const inserted = (await dsh.events(session)).flatMap(({ data }) => data.inserted ?? []);
-    return inserted.findLast(({ source }) => source.plugin === "sideband")?.id;
+    return inserted.findLast(({ id }) => id.startsWith("sideband-wake"))?.id;
   });
 }
 
@@ -34,7 +34,7 @@ test("a mid-stream handoff arrives with the exact header, and the source's turn 
   const target = await dsh.session("Release reader", "Hello.");
   const turn = model.hold(turnOf(from, "risks"), "The main risk is fact-migration", " and nothing else.");
   await dsh.queue(from, "List the risks.");
-  await until("the partial output", async () => JSON.stringify(await dsh.events(from)).includes("main risk"));
+  await dsh.streamed(from, "main risk");
 
   const focus = "release decisions and unresolved risks";
   const job = await dsh.send(
@@ -89,10 +89,9 @@ test("quiet: an idle target gets the capsule with its next prompt, once, under t
   assert.deepEqual(jobsIn(await dsh.prompt(target, "Second.")), [job]);
   assert.equal(model.all(turnOf(target)).length, 3);
   const { source: origin } = (await dsh.events(target)).find(({ data }) => data.id === job).data;
-  assert.deepEqual(
-    { ...origin, summary: "" },
-    { kind: "plugin", plugin: "sideband", form: "notice", summary: "" },
-  );
+  const producer =
+    dsh.generation === "rc8" ? { kind: "plugin", plugin: "sideband" } : { kind: "plugin:sideband" };
+  assert.deepEqual({ ...origin, summary: "" }, { ...producer, form: "notice", summary: "" });
 });
 
 test("quiet: a busy target finishes undisturbed, and a prompt that was already queued gets the capsule", async () => {

@@ -144,9 +144,8 @@ test("a command that names no job is not carried out by a second engine", async 
   const job = await dsh.send(source, "agent:codex --preview", "review");
   process.kill(await dsh.enginePid(), "SIGSTOP");
   const answer = dsh.refused(source, "approve");
-  await until("the command to reach the engine", async () =>
-    (await dsh.events(source)).some(({ type, data }) => type === "command/run" && /approve/.test(data.args)),
-  );
+  const commands = async () => (await dsh.events(source)).filter(({ type }) => type === "command/run");
+  await until("the command to reach the engine", async () => (await commands()).length === 2);
   await dsh.killEngine();
   assert.match(await answer, /restarted during this `approve`, which may have taken effect/);
   await dsh.reaches(job, "review");

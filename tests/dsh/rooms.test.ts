@@ -1,4 +1,4 @@
-/** Rooms, through a stand-in, or through the real plugin if `SIDEBAND_TEST_ROOMS` names its tarball. */
+/** Rooms on rc.8, through a stand-in, or through the real plugin if `SIDEBAND_TEST_ROOMS` names its tarball. */
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -8,7 +8,7 @@ import { until } from "../support/wait.ts";
 
 const real = process.env.SIDEBAND_TEST_ROOMS;
 const plugins = real ? testPlugins("room-faults") : testPlugins("room-faults", "rooms");
-const dsh = await startDsh({ after }, { plugins, tarballs: real ? [real] : [] });
+const dsh = await startDsh({ after }, { generation: "rc8", plugins, tarballs: real ? [real] : [] });
 const { model } = dsh;
 
 async function run(session, line) {
@@ -142,7 +142,7 @@ test("after a crash, a member with no trace is unknown, and only retry sends aga
 });
 
 test("without the Room plugin, or with allowRoomTargets off, the refusal says which", async (t) => {
-  const bare = await startDsh(t);
+  const bare = await startDsh(t, { generation: "rc8" });
   const source = await bare.session("Source", "Hello.");
   assert.match(await bare.refused(source, "room:any"), /Room plugin|Agent Team Room/i);
   bare.configure({ settings: { allowRoomTargets: false } });

@@ -6,10 +6,11 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { DatabaseSync } from "node:sqlite";
 import type { Dsh } from "../support/dsh.ts";
+import { testPlugins } from "../support/dsh.ts";
 import { until } from "../support/wait.ts";
 
 /** The value of `plugins` that adds `/person`, which answers what DSH asks the user. */
-export const PERSON = { [join(import.meta.dirname, "person.ts")]: {} };
+export const PERSON = testPlugins("person");
 
 /** JSON lines in both directions, which is also what Codex's app server speaks. */
 export class Lines {

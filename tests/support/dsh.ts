@@ -2,13 +2,24 @@
 import assert from "node:assert/strict";
 import { type ChildProcess, execFile, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { TestContext } from "node:test";
 import { pathToFileURL } from "node:url";
-import { BINARY, cleanEnvironment, DSH, dshPlugin, installed, scratchFolder } from "./install.ts";
+import {
+  BINARY,
+  cleanEnvironment,
+  DSH,
+  dshPlugin,
+  GENERATION,
+  type Generation,
+  installed,
+  ROOT,
+  scratchFolder,
+} from "./install.ts";
 import { Model, type Request, turnOf } from "./model.ts";
 import { until } from "./wait.ts";
+import { WebApi } from "./web-api.ts";
 
 export interface Rows {
   /** The configuration of row `sideband`; `false` disables the row. */
@@ -19,6 +30,7 @@ export interface Rows {
 }
 
 export interface Options extends Rows {
+  generation?: Generation;
   env?: Record<string, string>;
   /** Further bundles to install. */
   tarballs?: string[];
@@ -43,8 +55,8 @@ export async function startDsh(t: Pick<TestContext, "after">, options: Options =
 
 /** The same, but leaves `start` to the test. */
 export async function prepareDsh(t: Pick<TestContext, "after">, options: Options = {}): Promise<Dsh> {
-  const { home } = await installed();
-  const dsh = new Dsh(scratchFolder(), await Model.start(), options.env);
+  const { home } = await installed(options.generation);
+  const dsh = new Dsh(scratchFolder(), await Model.start(), options);
   t.after(async () => {
     await dsh.stop();
     dsh.model.close();
@@ -70,12 +82,20 @@ export class Dsh {
   readonly model: Model;
   /** The environment of DSH and of the command line. */
   readonly env: Record<string, string>;
+  /** Change it while DSH is stopped to upgrade this home. */
+  generation: Generation;
+  /** Further arguments of `dsh web`. */
+  webArguments: string[] = [];
   url = "";
+  /** The address that DSH printed, which signs a browser in. */
+  pageUrl = "";
+  #web: WebApi;
   /** What DSH has printed and logged, over all of its runs. */
   output = "";
   #process: ChildProcess | undefined;
 
-  constructor(folder: string, model: Model, env: Record<string, string> = {}) {
+  constructor(folder: string, model: Model, { env, generation = GENERATION }: Options) {
+    this.generation = generation;
     this.folder = folder;
     this.home = join(folder, ".dsh");
     this.store = join(this.home, "sideband");
@@ -107,13 +127,16 @@ export class Dsh {
 
   /** `dsh plugin --profile web …` */
   async plugin(...args: string[]): Promise<void> {
-    await dshPlugin(this.folder, (await installed()).store, ...args);
+    await dshPlugin(this.generation, this.folder, (await installed(this.generation)).store, ...args);
   }
 
   /** Rejects with DSH's output if it exits before it serves. */
   async start(): Promise<void> {
-    const options = { cwd: this.workspace, env: this.env, stdio: ["ignore", "pipe", "pipe"] };
-    const child = spawn(process.execPath, [DSH, "web", "--no-open", "--port", "0"], options);
+    const wheelFix = { NODE_OPTIONS: `--require "${join(ROOT, "tests/dsh-host/wheel-fix.cjs")}"` };
+    const env = { ...this.env, ...(this.generation === "current" && wheelFix) };
+    const [program, ...entry] = DSH[this.generation];
+    const args = [...entry, "web", "--no-open", "--port", "0", ...this.webArguments];
+    const child = spawn(program, args, { cwd: this.workspace, env, stdio: ["ignore", "pipe", "pipe"] });
     const from = this.output.length;
     const { promise, resolve, reject } = Promise.withResolvers<string>();
     for (const stream of [child.stdout, child.stderr]) {
@@ -122,12 +145,15 @@ export class Dsh {
       });
     }
     child.stdout.on("data", () => {
-      const url = this.output.slice(from).match(/dsh web: (http:\/\/127\.0\.0\.1:\d+)\D/)?.[1];
+      const url = this.output.slice(from).match(/dsh web: (http:\/\/127\.0\.0\.1:\S+)\s/)?.[1];
       if (url) resolve(url);
     });
+    child.on("error", reject);
     child.on("close", () => reject(new Error(`DSH exited:\n${this.output.slice(from)}`)));
     this.#process = child;
-    this.url = await promise;
+    this.pageUrl = await promise;
+    this.url = new URL(this.pageUrl).origin;
+    this.#web = await WebApi.signIn(this.pageUrl, this.generation);
   }
 
   /** Signals DSH alone. Its engine must notice by itself, and is waited for. */
@@ -172,16 +198,20 @@ export class Dsh {
     });
   }
 
-  /** Calls DSH's web API, and throws its errors. */
-  async api(method: string, payload: object = {}) {
-    const response = await fetch(`${this.url}/api/${method}`, {
-      method: "POST",
-      headers: { "content-type": "application/json" },
-      body: JSON.stringify({ type: "client-request", rpcId: crypto.randomUUID(), method, payload }),
-    });
-    const { result } = await response.json();
-    if (!result.ok) throw new Error(`${method}: ${JSON.stringify(result.error)}`);
-    return result.value;
+  /** Calls DSH's web API by rc.8's name for the method, and throws its errors. */
+  api(method: string, payload: object = {}) {
+    return this.#web.call(method, payload);
+  }
+
+  /** Makes a request as our page does, and returns `{ok, value}` or `{ok, error}`. */
+  callPlugin(channel: "sideband" | "sideband-setup", method: string, payload: object = {}) {
+    return this.#web.callPlugin(channel, method, payload);
+  }
+
+  /** The text of the file that a save in the page writes. */
+  savedSettings(): string {
+    const file = join(this.home, this.generation === "rc8" ? "settings.yaml" : "sideband-settings.yaml");
+    return existsSync(file) ? readFileSync(file, "utf8") : "";
   }
 
   /** Creates a Session, runs a turn for each prompt, and returns its id. */
@@ -224,14 +254,19 @@ export class Dsh {
   }
 
   /** The Session's whole log. */
-  async events(sessionId: string) {
-    const { events } = await this.api("session.history", { sessionId, maxMessages: 100_000 });
-    return events.map(({ event }) => event);
+  events(session: string) {
+    return this.#web.events(session);
+  }
+
+  /** Waits until DSH has a piece of streamed output that holds `text`. It needs the test plugin `streams`. */
+  async streamed(session: string, text: string): Promise<void> {
+    const shows = (line: string) => line.startsWith(`streamed to ${session}: `) && line.includes(text);
+    await until(`the partial output ${text}`, () => this.output.split("\n").some(shows));
   }
 
   /** Runs a slash command; nothing if DSH does not know it. */
   async command(session: string, line: string): Promise<Answer | undefined> {
-    return (await this.api("commands/execute", { args: { agentId: session, line, images: [] } }))?.result;
+    return (await this.#web.command(session, line))?.result;
   }
 
   /** Runs `/sideband LINE`, which must succeed, and returns its text. */

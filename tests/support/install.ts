@@ -5,14 +5,23 @@
  * this file has prepared.
  */
 import { execFile } from "node:child_process";
-import { existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { cargoBinary, pack } from "../../scripts/bundle.ts";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
-export const DSH = join(ROOT, "tests/dsh-host/node_modules/@deepseek-ai/dsh/lib/bin.js");
+
+export type Generation = "current" | "rc8";
+/** The DSH that tests run on, unless they ask for one. */
+export const GENERATION = (process.env.SIDEBAND_TEST_DSH ?? "current") as Generation;
+/** The command that starts each DSH. `install_dsh` in `scripts/toolchain.sh` puts them there. */
+export const DSH: Record<Generation, string[]> = {
+  current: [join(ROOT, ".tools/dsh/dsh")],
+  rc8: [process.execPath, join(ROOT, "tests/dsh-host/node_modules/@deepseek-ai/dsh/lib/bin.js")],
+};
+if (!DSH[GENERATION]) throw new Error("SIDEBAND_TEST_DSH must be current or rc8");
 /** Within a DSH home. */
 export const PACKAGE = "profiles/web/node_modules/dsh-sideband-relay";
 export const BINARY = `${PACKAGE}/lib/bin/${process.platform}-${process.arch}/sideband`;
@@ -32,7 +41,12 @@ export function cleanEnvironment(folder: string): Record<string, string> {
 }
 
 /** Runs `dsh plugin --profile web …` for the home in `folder`. Only another bundle's dependencies need a registry. */
-export async function dshPlugin(folder: string, store: string, ...args: string[]): Promise<void> {
+export async function dshPlugin(
+  generation: Generation,
+  folder: string,
+  store: string,
+  ...args: string[]
+): Promise<void> {
   const registry = Object.entries(process.env).filter(([name]) =>
     /^(npm_config_|NODE_EXTRA_CA_CERTS)/i.test(name),
   );
@@ -43,30 +57,50 @@ export async function dshPlugin(folder: string, store: string, ...args: string[]
     npm_config_store_dir: store,
     npm_config_update_notifier: "false",
   };
-  await promisify(execFile)(process.execPath, [DSH, "plugin", "--profile", "web", ...args], {
+  const [program, ...entry] = DSH[generation];
+  await promisify(execFile)(program, [...entry, "plugin", "--profile", "web", ...args], {
     cwd: folder,
     env,
   }).catch((error) => Promise.reject(new Error(`${error.message}\n${error.stdout}`)));
 }
 
-async function install(): Promise<{ home: string; store: string }> {
-  const shared = process.env.SIDEBAND_TEST_INSTALL;
-  const folder = shared ?? scratchFolder();
-  if (!shared) process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
-  const [home, store] = [join(folder, ".dsh"), join(folder, "pnpm-store")];
+interface Installed {
+  home: string;
+  /** pnpm's store for it. */
+  store: string;
+}
+
+let root: string | undefined;
+let packing: Promise<string> | undefined;
+const installing: Partial<Record<Generation, Promise<Installed>>> = {};
+
+function installRoot(): string {
+  root ??= process.env.SIDEBAND_TEST_INSTALL;
+  if (!root) {
+    root = scratchFolder();
+    process.on("exit", () => rmSync(root, { recursive: true, force: true }));
+  }
+  return root;
+}
+
+async function install(generation: Generation): Promise<Installed> {
+  const folder = join(installRoot(), generation);
+  const [home, store] = [join(folder, ".dsh"), join(installRoot(), "pnpm-store")];
   if (!existsSync(home)) {
-    const tarball = await pack(folder, process.env.SIDEBAND_TEST_BINARY ?? cargoBinary("debug"));
-    await dshPlugin(folder, store, "add", tarball);
+    mkdirSync(folder, { recursive: true });
+    packing ??= pack(installRoot(), process.env.SIDEBAND_TEST_BINARY ?? cargoBinary("debug"));
+    await dshPlugin(generation, folder, store, "add", await packing);
   }
   return { home, store };
 }
 
-let installing: ReturnType<typeof install> | undefined;
-
-/** The home with the plugin installed, and pnpm's store for it. Nothing may write to that home. */
-export function installed(): ReturnType<typeof install> {
-  installing ??= install();
-  return installing;
+/** A home with the plugin installed. Nothing may write to it. */
+export function installed(generation = GENERATION): Promise<Installed> {
+  installing[generation] ??= install(generation);
+  return installing[generation];
 }
 
-if (process.argv[1] === import.meta.filename) await installed();
+if (process.argv[1] === import.meta.filename) {
+  await installed("current");
+  await installed("rc8");
+}

@@ -1,7 +1,8 @@
-/** A scripted OpenAI-style model server on loopback: the only stand-in in these tests. */
+/** A scripted model server on loopback: the only stand-in in these tests. */
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
+import { chatCompletions, messagesApi, type Protocol } from "./protocols.ts";
 import { until } from "./wait.ts";
 
 export interface Request {
@@ -28,7 +29,8 @@ export interface Reply {
   /** After `text`, the stream stays open until this resolves, then sends `rest`. */
   hold?: Promise<unknown>;
   rest?: string;
-  finish?: string;
+  /** As chat completions name it; `null` sends none. */
+  finish?: string | null;
   /** Drops the connection in place of finishing. */
   cut?: boolean;
   /** Answers with this HTTP error in place of a stream. */
@@ -131,7 +133,8 @@ export class Model {
   }
 
   async #serve(incoming, response): Promise<void> {
-    const request = describe(await json(incoming), incoming.headers);
+    const protocol = incoming.url.endsWith("/messages") ? messagesApi : chatCompletions;
+    const request = describe(protocol, await json(incoming), incoming.headers);
     response.on("close", () => {
       request.aborted = !response.writableEnded;
     });
@@ -140,52 +143,44 @@ export class Model {
     if (rule) rule.times--;
     const script = rule?.script ?? usualReply;
     const reply = typeof script === "function" ? await script(request) : script;
-    await answer(response, request, typeof reply === "string" ? { text: reply } : reply);
+    await answer(protocol, response, request, typeof reply === "string" ? { text: reply } : reply);
   }
 }
 
-function describe(body, headers): Request {
-  const messages = body.messages.map(({ role, content }) => ({
-    role,
-    text: Array.isArray(content) ? content.map((block) => block.text ?? "").join("") : (content ?? ""),
-  }));
+function describe(protocol: Protocol, body, headers): Request {
+  const messages = protocol.messages(body);
   const text = messages.map((message) => message.text).join("\n");
   let kind: Request["kind"] = body.tools?.length ? "turn" : "title";
   if (/<sideband_(transcript|notes)>/.test(messages.at(-1).text) && kind !== "turn") kind = "summary";
   if (headers["x-deepseek-harness-compact"]) kind = "compaction";
   const last = messages.findLast(
-    ({ text }) => !/^(Current runtime context|<system-reminder>)/.test(text),
+    ({ role, text }) =>
+      role !== "system" && !/^(Current runtime context|<system-reminder>|Time sampled while)/.test(text),
   ).text;
   const session = headers["x-deepseek-harness-session-id"];
   return { kind, session, messages, text, last, body, headers, aborted: false };
 }
 
-async function answer(response, request: Request, reply: Reply): Promise<void> {
+async function answer(protocol: Protocol, response, request: Request, reply: Reply): Promise<void> {
   if (reply.status) {
     response.writeHead(reply.status, { "content-type": "application/json", ...reply.headers });
     response.end(JSON.stringify({ error: { message: reply.error ?? "scripted failure" } }));
     return;
   }
   response.writeHead(200, { "content-type": "text/event-stream" }).flushHeaders();
-  const send = (data: object) => response.write(`data: ${JSON.stringify(data)}\n\n`);
-  const delta = (delta: object) => send({ choices: [{ index: 0, delta }] });
-  if (reply.reasoning) delta({ reasoning_content: reply.reasoning });
-  for (const content of [reply.text ?? []].flat()) delta({ content });
+  const stream = protocol.stream((frame) => response.write(frame));
+  if (reply.reasoning) stream.reasoning(reply.reasoning);
+  for (const piece of [reply.text ?? []].flat()) stream.text(piece);
   await reply.hold;
-  if (reply.rest) delta({ content: reply.rest });
-  if (reply.tool) {
-    const call = { name: reply.tool.name, arguments: JSON.stringify(reply.tool.arguments) };
-    delta({
-      tool_calls: [{ index: 0, id: `call-${crypto.randomUUID()}`, type: "function", function: call }],
-    });
-  }
+  if (reply.rest) stream.text(reply.rest);
+  if (reply.tool)
+    stream.tool(`call-${crypto.randomUUID()}`, reply.tool.name, JSON.stringify(reply.tool.arguments));
   if (reply.cut) {
     response.socket.destroySoon();
     return;
   }
-  const finish_reason = reply.finish ?? (reply.tool ? "tool_calls" : "stop");
-  const prompt_tokens = request.kind === "summary" ? 1000 : 100;
-  const usage = { prompt_tokens, prompt_cache_hit_tokens: 64, completion_tokens: 50 };
-  send({ choices: [{ index: 0, delta: {}, finish_reason }], usage });
-  response.end("data: [DONE]\n\n");
+  const usualFinish = reply.tool ? "tool_calls" : "stop";
+  const usage = { input: request.kind === "summary" ? 1000 : 100, cached: 64, output: 50 };
+  stream.finish(reply.finish === undefined ? usualFinish : reply.finish, usage);
+  response.end();
 }

@@ -1,19 +1,20 @@
 /** Which Sessions are on disk. DSH opens every log to find that out, so its answer is kept. */
-import { type Context, type SessionHeader, service } from "./dsh.ts";
+import type { Adapter } from "./adapter.ts";
+import type { SessionHeader } from "./dsh.ts";
 
 /** Only another DSH process on this home makes a Session that this one has not seen. */
 const FRESH_MS = 5_000;
 
 export class Catalog {
-  readonly #ctx: Context;
+  readonly #adapter: Adapter;
   /** A header never changes. */
   #headers = new Map<string, SessionHeader>();
   /** Absent when the list is known to be incomplete. */
   #listedAt: number | undefined;
   #outdatings = 0;
 
-  constructor(ctx: Context) {
-    this.#ctx = ctx;
+  constructor(adapter: Adapter) {
+    this.#adapter = adapter;
   }
 
   get(id: string): SessionHeader | undefined {
@@ -40,7 +41,7 @@ export class Catalog {
 
   async refresh(): Promise<void> {
     const outdatings = this.#outdatings;
-    const headers = await service(this.#ctx, "sessionPersistence").list();
+    const headers = await this.#adapter.storedHeaders();
     if (outdatings !== this.#outdatings) return this.refresh();
     this.#headers = new Map(headers.map((header) => [header.id, header]));
     this.#listedAt = performance.now();

@@ -1,14 +1,24 @@
 /** The visible text of a Session, frozen at one moment and read newest first. */
 import { setImmediate as breathe } from "node:timers/promises";
 import type { Page, Span, VisibleMessage } from "../generated/wire.ts";
-import type { Session, SessionEvent } from "./dsh.ts";
-import { eventsOf, textOf, Walk } from "./log.ts";
+import type { Delta, Entry } from "./entries.ts";
+import { type Log, Walk } from "./log.ts";
 
 type Said = Omit<VisibleMessage, "cut">;
 
 /** A page ends at either limit, which keeps its encoding near a millisecond. */
 const PAGE_CHARS = 100_000;
 const PAGE_MESSAGES = 500;
+/** Nothing before one of these belongs to the output in progress. */
+const BEFORE_STREAM: readonly Entry["type"][] = [
+  "turnStart",
+  "turnEnd",
+  "stepStart",
+  "stepEnd",
+  "input",
+  "answer",
+  "failedAttempt",
+];
 const SURROGATE_PAIR = /[\ud800-\udbff][\udc00-\udfff]/g;
 
 /**
@@ -22,11 +32,13 @@ export class Conversation {
   /** What the walk has found so far, newest first. */
   readonly #said: Said[] = [];
   /** The deltas of output that is still being written, newest first; absent once the walk is past them. */
-  #partial: { index: number; text: string }[] | undefined = [];
+  #partial: Delta[] | undefined;
 
-  constructor(session: Session) {
-    this.boundary = Math.max(session.seq - 1, 0);
-    this.#walk = new Walk(eventsOf(session));
+  /** `unlogged` is the output in progress that the log lacks. */
+  constructor(log: Log, unlogged: readonly Delta[]) {
+    this.boundary = Math.max(log.length - 1, 0);
+    this.#walk = new Walk(log);
+    this.#partial = unlogged.toReversed();
   }
 
   async read(span: Span): Promise<Page> {
@@ -54,32 +66,37 @@ export class Conversation {
     if (offset >= (limit ?? Infinity)) return undefined;
     const index = skip + offset;
     const found = (): boolean => index < this.#said.length;
-    if (!found()) await this.#walk.until((event) => this.#take(event) && found());
+    if (!found())
+      await this.#walk.until((entry) => {
+        this.#take(entry);
+        return found();
+      });
     const said = this.#said[index];
     return until && said?.key === until ? undefined : said;
   }
 
-  /** Returns whether the event gave a message. */
-  #take(event: SessionEvent): boolean {
-    const before = this.#said.length;
-    if (this.#partial) this.#takePartial(this.#partial, event);
-    if (event.surfaceOp === "append") {
-      if (event.type === "user/message" && event.data.source.kind === "user") {
-        this.#add(event.data.id, "user", textOf(event.data));
-      } else if (event.type === "assistant/message" && event.data.message.source.kind === "model") {
-        this.#add(event.data.message.id, "assistant", textOf(event.data.message));
-      }
+  #take(entry: Entry): void {
+    if (entry.type === "unreadable") {
+      throw new Error(`this DSH logs ${entry.name} events in a form that Sideband does not know`);
     }
-    return this.#said.length > before;
+    if (this.#partial) this.#takePartial(this.#partial, entry);
+    if (entry.type === "answer") {
+      this.#add(entry.id, "assistant", entry.text);
+    } else if (
+      entry.type === "goal" ||
+      (entry.type === "input" && entry.original && entry.author === "user")
+    ) {
+      this.#add(entry.id, "user", entry.text);
+    }
   }
 
-  #takePartial(deltas: { index: number; text: string }[], event: SessionEvent): void {
-    if (event.type === "assistant/chunk" && event.data.chunk.type === "text-delta") {
-      deltas.push(event.data.chunk);
-    } else if (precedesStream(event)) {
+  #takePartial(deltas: Delta[], entry: Entry): void {
+    if (entry.type === "delta") {
+      deltas.push(entry);
+    } else if (BEFORE_STREAM.includes(entry.type)) {
       this.#partial = undefined;
       const blocks: string[] = [];
-      for (const { index, text } of deltas) blocks[index] = text + (blocks[index] ?? "");
+      for (const { block, text } of deltas) blocks[block] = text + (blocks[block] ?? "");
       this.#add(null, "assistant", blocks.filter(Boolean).join("\n"));
     }
   }
@@ -87,13 +104,6 @@ export class Conversation {
   #add(key: Said["key"], role: Said["role"], text: string): void {
     if (/\S/.test(text)) this.#said.push({ key, role, text });
   }
-}
-
-/** Whether nothing before this event belongs to the output in progress. A failed attempt's text is void. */
-function precedesStream(event: SessionEvent): boolean {
-  if (event.type !== "assistant/chunk") return /^(step\/|turn\/|(user|assistant)\/message$)/.test(event.type);
-  const { chunk } = event.data;
-  return chunk.type === "finish" && chunk.reason.failure !== undefined;
 }
 
 /** At most the last `maxChars` of a message, cut between two characters. */

@@ -1,18 +1,19 @@
 /**
- * The part of DSH's API that this plugin uses, as of 0.1.0-rc.8.
+ * The part of DSH's API that this plugin uses and that every generation shares. `adapter.ts` has the rest.
  *
  * It is declared here and reached through the context, so the bundle imports none of DSH's packages.
  */
 import type { ModelName } from "../generated/wire.ts";
 
 export interface Context {
-  readonly root: Context;
   logger(name: string): Logger;
   get<K extends keyof Services>(name: K): Services[K] | undefined;
   /** Returns the function that removes the listener. */
   on<K extends keyof Events>(name: K, listener: Events[K], options?: { prepend: boolean }): () => void;
   /** Runs `setup` now, and what it returns when the context is disposed or the result is called. */
   effect(setup: () => () => void | Promise<void>): () => void | Promise<void>;
+  /** Runs `setup` for as long as the services are there. */
+  inject(services: readonly string[], setup: (ctx: Context) => void): unknown;
 }
 
 export interface Logger {
@@ -22,27 +23,42 @@ export interface Logger {
 
 /** A service that the caller cannot do without. */
 export function service<K extends keyof Services>(ctx: Context, name: K): Services[K] {
-  const found = ctx.get(name);
-  if (found === undefined) throw new Error(`this DSH profile has no ${name} service`);
-  return found;
+  return serviceOf<Services>(ctx)(name);
+}
+
+/** The same, for services whose shape depends on the generation. */
+export function serviceOf<All>(ctx: Context): <K extends keyof All & string>(name: K) => All[K] {
+  return (name) => {
+    const found = ctx.get(name as never);
+    if (found === undefined) throw new Error(`this DSH profile has no ${name} service`);
+    return found;
+  };
+}
+
+/** The context that outlives every row. After 0.2.1 it has a symbol, and reading `root` throws. */
+export function rootOf(ctx: Context): Context {
+  return Reflect.get(ctx, Symbol.for("cordis.root")) ?? Reflect.get(ctx, "root");
+}
+
+export function dshHome(ctx: Context): string {
+  return service(ctx, "dshHomePath")();
+}
+
+/** Resolves once every row has loaded or failed: the model adapters, the Room plugin and our other row. */
+export async function rowsLoaded(ctx: Context): Promise<void> {
+  await ctx
+    .get("loader")
+    ?.await()
+    .catch((): void => undefined);
 }
 
 /** Other files of this folder add to it by declaration merging. */
 export interface Services {
   agentDefaultModel: { currentSelection(): ModelName };
   agents: { get(id: string): Agent | undefined };
-  apiProxy: { sessions: Record<"create" | "rename", ApiMethod> };
   commands: Commands;
   dshHomePath: (...segments: string[]) => string;
   loader: { await(): Promise<void> };
-  sessionPersistence: {
-    list(): Promise<SessionHeader[]>;
-    readFrom(id: string, seq: number): Promise<{ meta: SessionHeader; events: SessionEvent[] }>;
-  };
-  sessionProjectionCache: {
-    cachedSnapshot(header: SessionHeader): Projections | undefined;
-    coldSnapshot(id: string): Promise<Projections>;
-  };
   sessionProjections: { snapshot(session: Session): Projections };
   sessions: {
     get(id: string): Session | undefined;
@@ -58,14 +74,9 @@ export interface Events {
   "agent/status"(event: { agent: Agent; status: Agent["status"] }): void;
   "agent/inbox/discarded"(event: { agent: Agent; message: Message }): void;
   "agent/pre-step"(step: Step, next: () => Promise<Decision>): Promise<Decision>;
-  "session/event"(session: Session, event: SessionEvent): void;
+  "session/event"(session: Session, event: RawEvent): void;
   "session/disposed"(session: Session): void;
 }
-
-export type ApiMethod = (request: {
-  rpcId: string;
-  payload: object;
-}) => Promise<{ result: { ok: true; value: unknown } | { ok: false; error: { message: string } } }>;
 
 export interface Commands {
   register(command: Command): unknown;
@@ -75,6 +86,8 @@ export interface Command {
   readonly name: string;
   readonly description: string;
   readonly input?: { readonly hint: string };
+  /** `false` keeps what follows the name out of the Session's log. */
+  readonly recordInput?: boolean;
   handler(invocation: Invocation): Promise<CommandResult>;
 }
 
@@ -122,10 +135,6 @@ export interface Session {
   readonly header: SessionHeader;
   /** The number of events. */
   readonly seq: number;
-  /** A fresh copy of the whole log after each append. */
-  readonly events: readonly SessionEvent[];
-  /** The log itself, which only grows. It is not public, so a later DSH may lack it. */
-  readonly log?: readonly SessionEvent[];
   requestHeader(): { readonly config: ModelName } | undefined;
 }
 
@@ -135,22 +144,26 @@ export interface SessionHeader {
   readonly cwd?: string;
   readonly origin?: "subagent";
   readonly agentPreset?: string;
-  /** The number of events that a fork inherited. */
-  readonly seedLength?: number;
+  /** The format of the log. */
+  readonly version: number;
 }
 
 export interface Workspace {
   readonly id: string;
   readonly path: string;
   readonly sessionIds: readonly string[];
+  attachSession(id: string): Promise<unknown>;
 }
 
 export interface Projections {
-  readonly values: {
-    readonly title?: string | null;
-    readonly sessionListMetadata?: { readonly blank: boolean; readonly lastPromptAt: number | null };
-    readonly permissions?: { readonly currentValue: string };
-  };
+  readonly values: Facts;
+}
+
+/** What DSH works out from a Session's log. */
+export interface Facts {
+  readonly title?: string | null;
+  readonly sessionListMetadata?: { readonly blank: boolean; readonly lastPromptAt: number | null };
+  readonly permissions?: { readonly currentValue: string };
 }
 
 export interface Message {
@@ -159,6 +172,7 @@ export interface Message {
   readonly content: readonly { readonly type: string; readonly text?: string }[];
   readonly source: {
     readonly kind: string;
+    readonly rpcId?: string;
     readonly plugin?: string;
     readonly form?: string;
     readonly summary?: string;
@@ -186,10 +200,11 @@ export interface Failure {
   readonly providerRetryAfterMs?: number;
 }
 
-export interface TurnEnd {
-  readonly kind: "completed" | "max-tokens" | "blocked" | "error" | "aborted";
+interface TurnEnd {
+  readonly kind: string;
   /** Who aborted it. */
   readonly reason?: { readonly kind: string };
+  readonly error?: { readonly message: string };
 }
 
 interface EventData {
@@ -201,8 +216,11 @@ interface EventData {
     readonly inserted: readonly Message[];
     readonly outcome?: "canceled";
   };
+  "approval/asked": { readonly id: string; readonly toolName: string; readonly reason?: string };
+  "approval/decided": { readonly id: string };
   "assistant/chunk": { readonly chunk: Chunk };
   "assistant/message": { readonly message: Message };
+  "command/run": { readonly commandId: string; readonly name: string; readonly args?: string };
   "step/start": unknown;
   "step/end": unknown;
   "turn/start": unknown;
@@ -210,8 +228,8 @@ interface EventData {
   "user/message": Message;
 }
 
-/** The log holds other types too; nothing here looks into them. */
-export type SessionEvent = {
+/** An event as DSH logs it, for `entries.ts` alone to read. The log holds other types too. */
+export type RawEvent = {
   [T in keyof EventData]: {
     readonly type: T;
     readonly seq: number;

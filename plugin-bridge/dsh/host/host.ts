@@ -3,16 +3,19 @@ import { randomUUID } from "node:crypto";
 import type { Engine } from "../engine/engine.ts";
 import type { Handlers } from "../engine/peer.ts";
 import { messageOf } from "../errors.ts";
+import type { Ending } from "../generated/wire.ts";
+import type { Adapter } from "./adapter.ts";
+import type { Breaker } from "./breaker.ts";
 import { Conversation } from "./conversation.ts";
-import { type Agent, type Context, type Logger, type Session, type SessionEvent, service } from "./dsh.ts";
-import { eventsOf } from "./log.ts";
+import { type Agent, type Context, type Events, type Logger, type Session, service } from "./dsh.ts";
+import { type Entry, type Input, readEntry } from "./entries.ts";
 import { Mail } from "./mail.ts";
 import { complete, defaultRoute } from "./model.ts";
 import { listRooms, roomsQuiet, sendToMember } from "./rooms.ts";
 import { Runs } from "./runs.ts";
 import { Sessions } from "./sessions.ts";
 import { Traces } from "./traces.ts";
-import { Wakes } from "./wakes.ts";
+import { isPlaceholderId, Wakes } from "./wakes.ts";
 
 /** A frozen conversation, as a request names it to the engine. */
 export interface Capture {
@@ -23,6 +26,8 @@ export interface Capture {
 export class Host {
   readonly sessions: Sessions;
   readonly #ctx: Context;
+  readonly #adapter: Adapter;
+  readonly #breaker: Breaker;
   readonly #logger: Logger;
   readonly #traces: Traces;
   readonly #wakes: Wakes;
@@ -32,32 +37,43 @@ export class Host {
   readonly #listeners: (() => void)[];
   #closed = false;
 
-  constructor(ctx: Context, engine: Engine, logger: Logger) {
+  constructor(ctx: Context, adapter: Adapter, breaker: Breaker, engine: Engine, logger: Logger) {
     this.#ctx = ctx;
+    this.#adapter = adapter;
+    this.#breaker = breaker;
     this.#logger = logger;
-    this.sessions = new Sessions(ctx);
-    this.#traces = new Traces(ctx, this.sessions, (session) => engine.notify("settle", { session }));
+    this.sessions = new Sessions(ctx, adapter, breaker);
+    this.#traces = new Traces(ctx, adapter, (session) => engine.notify("settle", { session }));
     this.#wakes = new Wakes(ctx, {
+      breaker,
       load: (session) => this.sessions.agent(session),
       onDropped: (session) => engine.notify("wakeDropped", { session }),
       later: (task) => setImmediate(() => this.#closed || this.#contain(task)),
     });
-    this.#mail = new Mail(engine, this.#wakes, this.#traces, logger);
-    this.#runs = new Runs(ctx, this.sessions, logger, (session) => engine.notify("runChanged", { session }));
+    this.#mail = new Mail({ engine, adapter, breaker, wakes: this.#wakes, traces: this.#traces, logger });
+    this.#runs = new Runs(ctx, adapter, this.sessions, logger, (session) =>
+      engine.notify("runChanged", { session }),
+    );
     this.#listeners = [
       ctx.on("agent/pre-step", (step, next) => this.#mail.beforeStep(step, next), { prepend: true }),
-      ctx.on("agent/created", ({ agent }) => this.#contain(() => this.#wakes.onLoaded(agent))),
-      ctx.on("agent/status", ({ agent, status }) => status === "idle" && this.#onIdle(agent)),
-      ctx.on("agent/inbox/discarded", ({ agent, message }) => {
+      this.#listen("agent/created", ({ agent }) => this.#wakes.onLoaded(agent)),
+      this.#listen("agent/status", ({ agent, status }) => status === "idle" && this.#onIdle(agent)),
+      this.#listen("agent/inbox/discarded", ({ agent, message }) => {
         this.#wakes.onDiscarded(agent, message);
         this.#traces.changed(agent.id);
+        this.#runs.changed(agent.id);
       }),
-      ctx.on("session/event", (session, event) => this.#onEvent(session, event)),
-      ctx.on("session/disposed", (session) => {
+      this.#listen("session/event", (session, event) => this.#onEntry(session, readEntry(event))),
+      this.#listen("session/disposed", (session) => {
         this.sessions.unloaded(session);
         this.#traces.changed(session.id);
       }),
     ];
+    // A page that was left open may have loaded its Session while DSH was still starting.
+    for (const { id } of service(ctx, "sessions").list()) {
+      const agent = service(ctx, "agents").get(id);
+      if (agent) this.#contain(() => this.#wakes.onLoaded(agent));
+    }
   }
 
   /** The methods for a new engine process, which will say afresh who has mail. */
@@ -77,7 +93,10 @@ export class Host {
         if (query.sought.kind === "relayed") await roomsQuiet();
         return this.#traces.trace(query);
       },
-      rooms: ({ leader }) => listRooms(ctx, sessions, leader),
+      rooms: ({ leader }) => {
+        if (this.#adapter.noRooms) throw new Error(this.#adapter.noRooms);
+        return listRooms(ctx, sessions, leader);
+      },
       sendToMember: (message) => sendToMember(ctx, sessions, message),
       readConversation: ({ capture, span }) => this.#conversation(capture).read(span),
       countConversation: ({ capture, span }) => this.#conversation(capture).count(span),
@@ -89,7 +108,8 @@ export class Host {
 
   /** Freezes a Session's conversation before it returns. The engine can read it until `use` settles. */
   async freeze<T>(session: Session, use: (capture: Capture) => Promise<T>): Promise<T> {
-    const [id, conversation] = [randomUUID(), new Conversation(session)];
+    const id = randomUUID();
+    const conversation = new Conversation(this.#adapter.log(session), this.#adapter.unlogged(session));
     this.#captures.set(id, conversation);
     try {
       return await use({ id, boundary: conversation.boundary });
@@ -102,21 +122,35 @@ export class Host {
     this.#closed = true;
     for (const remove of this.#listeners) remove();
     this.#runs.close();
+    this.#adapter.close();
     this.#contain(() => this.#wakes.close());
   }
 
-  #onEvent({ id }: Session, event: SessionEvent): void {
-    if (event.type !== "step/start" && event.type !== "turn/end") return;
-    if (event.type === "turn/end") this.#mail.afterTurn(id, event.data.reason);
-    this.#traces.changed(id);
+  #listen<K extends keyof Events>(name: K, listener: Events[K]): () => void {
+    const contained = (...args: unknown[]): void =>
+      this.#contain(() => Reflect.apply(listener, undefined, args));
+    return this.#ctx.on(name, contained as Events[K]);
   }
 
-  /** DSH logs no end for a turn that the user stops while its model request waits for the first byte. */
+  #onEntry(session: Session, entry: Entry): void {
+    const added = entry.type === "inbox" ? entry.inserted : entry.type === "input" ? [entry] : [];
+    // Not from inside DSH's append, whose other listeners have yet to hear of the event.
+    if (added.some(isOurs)) queueMicrotask(() => void this.#breaker.afterAdding(session));
+    if (entry.type === "turnEnd") this.#afterTurn(session.id, entry.ending);
+    else if (entry.type === "input" || entry.type === "answer") this.#traces.changed(session.id);
+  }
+
+  #afterTurn(session: string, ending: Ending): void {
+    this.#mail.afterTurn(session, ending);
+    this.#traces.changed(session);
+    this.#runs.changed(session);
+  }
+
+  /** Before 0.2, DSH logs no end for a turn that the user stops while its model request waits for the first byte. */
   #onIdle(agent: Agent): void {
-    if (eventsOf(agent.session).findLast(({ type }) => type.startsWith("turn/"))?.type === "turn/start") {
-      this.#mail.afterTurn(agent.id, { kind: "aborted", reason: { kind: "user" } });
-      this.#traces.changed(agent.id);
-    }
+    const unended = this.#adapter.log(agent.session).latest("turnStart", "turnEnd") === "turnStart";
+    if (unended) this.#afterTurn(agent.id, "stopped");
+    else this.#runs.changed(agent.id);
     this.#wakes.onIdle(agent);
   }
 
@@ -136,14 +170,7 @@ export class Host {
   }
 }
 
-export function dshHome(ctx: Context): string {
-  return service(ctx, "dshHomePath")();
-}
-
-/** Resolves once every row has loaded or failed: the model adapters, the Room plugin and our other row. */
-export async function rowsLoaded(ctx: Context): Promise<void> {
-  await ctx
-    .get("loader")
-    ?.await()
-    .catch((): void => undefined);
+/** A capsule has its job's id. */
+function isOurs({ id }: Input): boolean {
+  return id.startsWith("sb-") || isPlaceholderId(id);
 }

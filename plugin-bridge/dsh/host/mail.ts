@@ -3,58 +3,80 @@ import { randomUUID } from "node:crypto";
 import { within } from "../deadline.ts";
 import type { Engine } from "../engine/engine.ts";
 import { messageOf } from "../errors.ts";
-import type { Decision, Logger, Message, Step, TurnEnd } from "./dsh.ts";
-import { pluginMessage } from "./log.ts";
+import type { Ending } from "../generated/wire.ts";
+import type { Adapter } from "./adapter.ts";
+import type { Breaker } from "./breaker.ts";
+import type { Decision, Logger, Message, Step } from "./dsh.ts";
+import { isMessage, pluginMessage } from "./messages.ts";
 import type { Traces } from "./traces.ts";
 import { isPlaceholder, opensEmptyTurn, type Wakes } from "./wakes.ts";
 
 /** The longest that a turn waits for the engine. */
 const CLAIM_MS = 2_000;
 
-const NO_STEP: Decision = { kind: "enter", messages: [] };
+export interface MailParts {
+  readonly engine: Engine;
+  readonly adapter: Adapter;
+  readonly breaker: Breaker;
+  readonly wakes: Wakes;
+  readonly traces: Traces;
+  readonly logger: Logger;
+}
 
 export class Mail {
   /** The Sessions that have mail, by the running engine's word. */
   readonly waiting = new Set<string>();
-  readonly #engine: Engine;
-  readonly #wakes: Wakes;
-  readonly #traces: Traces;
-  readonly #logger: Logger;
+  readonly #parts: MailParts;
+  /** The Sessions whose present turn we ended ourselves. */
+  readonly #skipped = new Set<string>();
 
-  constructor(engine: Engine, wakes: Wakes, traces: Traces, logger: Logger) {
-    this.#engine = engine;
-    this.#wakes = wakes;
-    this.#traces = traces;
-    this.#logger = logger;
+  constructor(parts: MailParts) {
+    this.#parts = parts;
   }
 
   /** The `agent/pre-step` listener. It claims after the others have had their say, and never throws on its own. */
   async beforeStep(step: Step, next: () => Promise<Decision>): Promise<Decision> {
+    if (!this.#recognizes(step?.messages, Number.isInteger(step?.step))) return next();
+    // This turn exists only to make a new Session show in the sidebar.
     if (step.messages.some(opensEmptyTurn)) return this.#skip(step);
-    const woken = step.messages.some(isPlaceholder);
     const decision = await next();
-    if (decision.kind === "reject") return decision;
+    // Another plugin refuses the step, so nothing would be logged.
+    if (decision?.kind === "reject") return decision;
+    if (!this.#recognizes(decision?.messages, decision?.kind === "enter")) return decision;
+
+    // Quiet capsules join the start of a turn that runs anyway; they never prolong one or cause one.
+    const woken = step.messages.some(isPlaceholder);
     if (!woken && (step.step > 1 || decision.messages.length === 0)) return decision;
 
     const capsules = await this.#claim(step);
-    if (capsules.length === 0 && !woken) return decision;
+    // The wake's capsule has gone, and with no prompt either the model would have nothing to answer.
     const prompted = step.step > 1 || step.messages.some(({ source }) => source.kind === "user");
-    if (capsules.length === 0 && !prompted) return this.#skip(step);
-    return {
-      ...decision,
-      messages: [...capsules, ...decision.messages.filter((message) => !isPlaceholder(message))],
-    };
+    if (woken && capsules.length === 0 && !prompted) return this.#skip(step);
+    const others = decision.messages.filter((message) => !isPlaceholder(message));
+    return { ...decision, messages: [...capsules, ...others] };
   }
 
   /**
    * A Session that the user stopped, or that another plugin keeps from running, is not woken again.
    * Call it before the engine hears of the turn's end, since a capsule that goes back asks for a new wake.
    */
-  afterTurn(session: string, end: TurnEnd): void {
-    const unsettled = this.#traces.watches(session);
+  afterTurn(session: string, ending: Ending): void {
+    const { traces, wakes } = this.#parts;
+    const unsettled = traces.watches(session);
+    const skipped = this.#skipped.delete(session);
     const refused =
-      end.reason?.kind === "user" || end.kind === "blocked" || (end.kind === "error" && unsettled);
-    if (refused && (unsettled || this.waiting.has(session))) this.#wakes.drop(session);
+      ending === "stopped" || (ending === "blocked" && !skipped) || (ending === "error" && unsettled);
+    if (refused && (unsettled || this.waiting.has(session))) wakes.drop(session);
+  }
+
+  /** One odd message is another plugin's slip, which costs this step its mail. Anything more is DSH's own doing. */
+  #recognizes(messages: unknown, restIsKnown: boolean): boolean {
+    const listed = restIsKnown && Array.isArray(messages);
+    if (listed && messages.every(isMessage)) return true;
+    if (!listed || !messages.some(isMessage)) {
+      this.#parts.breaker.trip("this DSH starts a step in a way that Sideband does not know");
+    }
+    return false;
   }
 
   /** Ends the turn with no model call, and gives back what other plugins had queued for it. */
@@ -63,32 +85,44 @@ export class Mail {
       const queued = agent.inbox.nextStep.some(({ id }) => id === message.id);
       if (!isPlaceholder(message) && !queued) agent.inbox.prepend("next-step", message);
     }
-    this.#wakes.misfired(agent);
-    return NO_STEP;
+    this.#skipped.add(agent.id);
+    this.#parts.wakes.misfired(agent);
+    return this.#parts.adapter.noStep;
   }
 
   async #claim(step: Step): Promise<Message[]> {
-    const { agent, signal } = step;
-    if (this.#engine.up ? !this.waiting.has(agent.id) : !this.#engine.imminent) return [];
+    const { engine, breaker, logger } = this.#parts;
     const late = new AbortController();
     try {
-      return await within(CLAIM_MS, this.#ask(step, late.signal), signal);
+      const mayHaveMail = engine.up ? this.waiting.has(step.agent.id) : engine.imminent;
+      if (breaker.tripped || !mayHaveMail) return [];
+      return await within(CLAIM_MS, this.#ask(step, late.signal), step.signal);
     } catch (error) {
       late.abort();
-      if (!signal.aborted)
-        this.#logger.warn("a turn of %s goes on without its mail: %s", agent.id, messageOf(error));
+      if (!step.signal?.aborted) {
+        logger.warn("a turn of %s goes on without its mail: %s", step.agent?.id, messageOf(error));
+      }
       return [];
     }
   }
 
   async #ask({ agent, turn }: Step, late: AbortSignal): Promise<Message[]> {
-    await this.#engine.connect();
+    const { engine, adapter, breaker, traces } = this.#parts;
+    await engine.connect();
     if (late.aborted || !this.waiting.has(agent.id)) return [];
-    const claim = { id: randomUUID(), turn, position: agent.session.seq };
-    this.#traces.watch(agent.id);
-    const grants = await this.#engine.call("claim", { reader: `session:${agent.id}`, claim }, late);
+    // We are inside a turn. In a log that does not show even that, no receipt could be found.
+    const log = adapter.log(agent.session);
+    if (log.latest("turnStart", "turnEnd", "unreadable") !== "turnStart") {
+      breaker.trip("this DSH keeps a Session's log in a form that Sideband does not know");
+    }
+    await breaker.beforeAdding(agent.session);
+    if (late.aborted) return [];
+
+    const claim = { id: randomUUID(), turn, position: log.length };
+    traces.watch(agent.id);
+    const grants = await engine.call("claim", { reader: `session:${agent.id}`, claim }, late);
     // Nobody reads this result any more, so the engine must take the capsules back.
-    if (late.aborted) this.#engine.notify("settle", { session: agent.id });
-    return grants.map(({ job, text, summary }) => pluginMessage(job, text, summary));
+    if (late.aborted) engine.notify("settle", { session: agent.id });
+    return grants.map(({ job, text, summary }) => pluginMessage(log.format, job, text, summary));
   }
 }

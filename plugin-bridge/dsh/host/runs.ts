@@ -1,22 +1,18 @@
 /** Starts, steers, stops and looks at the runs of MCP clients. */
 import { setImmediate as breathe } from "node:timers/promises";
 import type { Handlers } from "../engine/peer.ts";
-import type { BeginRun, Progress, RunPrompt, RunQuery, RunView } from "../generated/wire.ts";
-import { type Agent, type ApiMethod, type Context, type Logger, service } from "./dsh.ts";
-import { readRun } from "./run-log.ts";
+import type { BeginRun, Progress, RunQuery, RunView } from "../generated/wire.ts";
+import type { Adapter } from "./adapter.ts";
+import { type Agent, type Context, type Logger, service } from "./dsh.ts";
+import { type RunLog, readRun } from "./run-log.ts";
 import { RunWatch } from "./run-watch.ts";
-import { callApi, type Sessions } from "./sessions.ts";
+import type { Sessions } from "./sessions.ts";
 
 declare module "./dsh.ts" {
   interface Services {
     permissionPresets: { set(session: Session, preset: string): void };
     webServer: { readonly port: number };
   }
-}
-
-interface Api {
-  readonly sessions: Record<"create" | "rename" | "prompt" | "cancel", ApiMethod>;
-  readonly workspace: Record<"create", ApiMethod>;
 }
 
 type Methods = Pick<Handlers, "beginRun" | "steerRun" | "lookAtRun" | "stopRun" | "url">;
@@ -39,19 +35,27 @@ async function inOrder<T>(session: string, call: () => Promise<T>): Promise<T> {
 
 export class Runs {
   readonly #ctx: Context;
+  readonly #adapter: Adapter;
   readonly #sessions: Sessions;
   readonly #watch: RunWatch;
 
-  constructor(ctx: Context, sessions: Sessions, logger: Logger, onChange: (session: string) => void) {
+  constructor(
+    ctx: Context,
+    adapter: Adapter,
+    sessions: Sessions,
+    logger: Logger,
+    onChange: (session: string) => void,
+  ) {
     this.#ctx = ctx;
+    this.#adapter = adapter;
     this.#sessions = sessions;
-    this.#watch = new RunWatch(ctx, logger, onChange);
+    this.#watch = new RunWatch(adapter, logger, onChange);
   }
 
   handlers(): Methods {
     return {
       beginRun: (begin) => inOrder(begin.prompt.session, () => this.#begin(begin)),
-      steerRun: (prompt) => inOrder(prompt.session, () => this.#prompt(prompt, "steer")),
+      steerRun: (prompt) => inOrder(prompt.session, () => this.#adapter.prompt(prompt, "steer")),
       lookAtRun: (query, signal) => inOrder(query.session, () => this.#look(query, signal)),
       stopRun: (query) => inOrder(query.session, () => this.#stop(query)),
       url: () => {
@@ -65,26 +69,25 @@ export class Runs {
     this.#watch.close();
   }
 
-  get #api(): Api {
-    return service(this.#ctx, "apiProxy") as unknown as Api;
+  /** Call it when a turn ends, a queued message is dropped or the Session goes idle. */
+  changed(session: string): void {
+    this.#watch.changed(session);
+  }
+
+  #read({ session, status }: Agent, prompts: readonly string[]): RunLog {
+    return readRun(this.#adapter.log(session), status === "idle", prompts);
   }
 
   async #begin({ prompt, permission, workspace: path, title }: BeginRun): Promise<void> {
     const sessionId = prompt.session;
     if (title !== null) {
-      const created = await callApi(this.#api.workspace.create, { path });
-      const { workspaceId } = (created as { workspace: { workspaceId: string } }).workspace;
-      await callApi(this.#api.sessions.create, { sessionId, workspaceId });
-      await callApi(this.#api.sessions.rename, { sessionId, title });
+      const workspaceId = await this.#adapter.createWorkspace(path);
+      await this.#adapter.createSession({ sessionId, workspaceId });
+      await this.#adapter.rename(sessionId, title);
     }
     const { session } = await this.#sessions.agent(sessionId);
     service(this.#ctx, "permissionPresets").set(session, permission);
-    await this.#prompt(prompt, "queue");
-  }
-
-  async #prompt({ session, id, text }: RunPrompt, mode: "queue" | "steer"): Promise<void> {
-    const marked: ApiMethod = ({ payload }) => this.#api.sessions.prompt({ rpcId: id, payload });
-    await callApi(marked, { sessionId: session, mode, content: [{ type: "text", text }] });
+    await this.#adapter.prompt(prompt, "queue");
   }
 
   /** Loading the Session closes a turn that a crash left open, and starts none. */
@@ -97,7 +100,7 @@ export class Runs {
     signal.throwIfAborted();
     this.#watch.watch(session);
     const maintained = await isMaintained(agent);
-    const { reached, queued, inTurn, ending, detail, answer } = readRun(agent, prompts);
+    const { reached, queued, inTurn, ending, detail, answer } = this.#read(agent, prompts);
     let progress: Progress = inTurn ? "working" : "over";
     if (!inTurn && queued.length > 0)
       progress = maintained || agent.status === "running" ? "working" : "parked";
@@ -109,9 +112,9 @@ export class Runs {
 
   async #stop({ session, prompts }: RunQuery): Promise<void> {
     const agent = await this.#sessions.agent(session);
-    const { queued, inTurn } = readRun(agent, prompts);
+    const { queued, inTurn } = this.#read(agent, prompts);
     for (const { id } of queued) agent.inbox.remove(id);
-    if (inTurn) await callApi(this.#api.sessions.cancel, { sessionId: session });
+    if (inTurn) await this.#adapter.cancel(session);
   }
 }
 

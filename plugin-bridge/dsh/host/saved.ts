@@ -1,9 +1,11 @@
-/** Our section of DSH's `settings.yaml`, which lies over the row's configuration, and the models to choose from. */
+/** The settings that the page saved, which lie over the row's configuration. */
 import { isDeepStrictEqual } from "node:util";
+import { messageOf } from "../errors.ts";
 import type { Settings } from "../generated/wire.ts";
 import type { ConfigSchema } from "../rows/config.ts";
-import { NAME, type Provider } from "../web/api.ts";
-import { type Context, service } from "./dsh.ts";
+import { NAME } from "../web/api.ts";
+import { type Context, dshHome } from "./dsh.ts";
+import { SettingsFile } from "./settings-file.ts";
 
 interface Section {
   get(): Settings;
@@ -16,12 +18,9 @@ interface Section {
 type SectionSchema = ((value: unknown) => Settings) & { toJSON(): object };
 
 declare module "./dsh.ts" {
-  interface Llm {
-    listProviders(): { id: string; name: string }[];
-    listModels(provider: string): Promise<Provider["models"]>;
-  }
   interface Services {
-    settings: { register(name: string, schema: SectionSchema, options: { base: Settings }): Section };
+    /** Until 0.2, DSH keeps a section of `settings.yaml` for each plugin that asks. */
+    settings: { register?(name: string, schema: SectionSchema, options: { base: Settings }): Section };
   }
 }
 
@@ -30,13 +29,24 @@ export class SavedSettings {
   readonly #schema: ConfigSchema;
   readonly #section: Section;
 
-  /** Throws if what was saved is invalid, as the row's own configuration would. */
+  /** Throws if what was saved is invalid. */
   constructor(ctx: Context, base: Settings, schema: ConfigSchema) {
     this.#base = base;
     this.#schema = schema;
-    const check = (value: unknown): Settings => this.#check(value, `section ${NAME} of settings.yaml: `);
-    const sectionSchema = Object.assign(check, { toJSON: (): object => ({ type: "object", dict: {} }) });
-    this.#section = service(ctx, "settings").register(NAME, sectionSchema, { base });
+    const settings = ctx.get("settings");
+    if (settings?.register) {
+      const check = (value: unknown): Settings => this.#check(value, `section ${NAME} of settings.yaml: `);
+      const sectionSchema = Object.assign(check, { toJSON: (): object => ({ type: "object", dict: {} }) });
+      this.#section = settings.register(NAME, sectionSchema, { base });
+    } else {
+      const file = new SettingsFile({
+        home: dshHome(ctx),
+        resolve: (saved) => this.#check({ ...base, ...saved }, ""),
+        onBadEdit: (error) => ctx.logger("sideband").warn("%s", messageOf(error)),
+      });
+      ctx.effect(() => () => file.close());
+      this.#section = file;
+    }
   }
 
   get current(): Settings {
@@ -66,16 +76,4 @@ export class SavedSettings {
     if ("issues" in checked) throw new Error(place + checked.issues.map(({ message }) => message).join("; "));
     return checked.value as Settings;
   }
-}
-
-/** A provider that cannot list its models does not hide the others. */
-export async function listProviders(ctx: Context): Promise<Provider[]> {
-  const llm = service(ctx, "llm");
-  const listed = await Promise.allSettled(
-    llm.listProviders().map(async ({ id, name }): Promise<Provider> => {
-      const models = await llm.listModels(id);
-      return { id, name, models: models.map((model) => ({ id: model.id, name: model.name })) };
-    }),
-  );
-  return listed.flatMap((provider) => (provider.status === "fulfilled" ? [provider.value] : []));
 }

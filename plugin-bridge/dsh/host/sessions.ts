@@ -1,22 +1,11 @@
 /** DSH's Sessions, loaded or not. */
-import { randomUUID } from "node:crypto";
 import { setImmediate as breathe } from "node:timers/promises";
 import type { ModelName, NewSession, Permission, SessionInfo } from "../generated/wire.ts";
+import type { Adapter } from "./adapter.ts";
+import type { Breaker } from "./breaker.ts";
 import { Catalog } from "./catalog.ts";
-import {
-  type Agent,
-  type ApiMethod,
-  type Context,
-  type Projections,
-  type Session,
-  type SessionEvent,
-  type SessionHeader,
-  service,
-} from "./dsh.ts";
-import { eventsOf } from "./log.ts";
+import { type Agent, type Context, type Facts, type Session, type SessionHeader, service } from "./dsh.ts";
 import { runEmptyTurn } from "./wakes.ts";
-
-type Facts = Projections["values"];
 
 /** Sessions to describe before other work gets its turn: about two milliseconds. */
 const SLICE = 32;
@@ -24,13 +13,17 @@ const PERMISSIONS: readonly Permission[] = ["read-only", "workspace-write", "dan
 
 export class Sessions {
   readonly #ctx: Context;
+  readonly #adapter: Adapter;
+  readonly #breaker: Breaker;
   readonly #catalog: Catalog;
   /** What had to be read from the logs of Sessions that have not been loaded since. */
   readonly #read = new Map<string, Facts>();
 
-  constructor(ctx: Context) {
+  constructor(ctx: Context, adapter: Adapter, breaker: Breaker) {
     this.#ctx = ctx;
-    this.#catalog = new Catalog(ctx);
+    this.#adapter = adapter;
+    this.#breaker = breaker;
+    this.#catalog = new Catalog(adapter);
   }
 
   /** Call it when a Session is unloaded: its log may have changed since it was read. */
@@ -44,7 +37,7 @@ export class Sessions {
     const store = service(this.#ctx, "sessions");
     if (ids?.some((id) => !this.#header(id))) await this.#catalog.refresh();
     const wanted = ids ?? [...(await this.#catalog.ids()), ...store.list().map((session) => session.id)];
-    const archived = new Set(this.#ctx.get("workspaceRegistry")?.archivedSessionIds);
+    const archived = new Set(service(this.#ctx, "workspaceRegistry").archivedSessionIds);
     const agents = service(this.#ctx, "agents");
     const found: SessionInfo[] = [];
     for (const [index, id] of [...new Set(wanted)].entries()) {
@@ -87,29 +80,19 @@ export class Sessions {
     return agent;
   }
 
-  /** The events on disk of a Session that is not loaded; nothing if there is no such Session. */
-  async stored(id: string): Promise<{ meta: SessionHeader; events: SessionEvent[] } | undefined> {
-    try {
-      return await service(this.#ctx, "sessionPersistence").readFrom(id, 0);
-    } catch (error) {
-      if (error instanceof Error && error.message === `session "${id}" not found`) return undefined;
-      throw error;
-    }
-  }
-
   /** Each step is safe to repeat, so a second call finishes what a crash interrupted. */
   async create({ id, title, like }: NewSession): Promise<void> {
+    this.#breaker.check();
     const { session: model } = await this.agent(like);
     const workspaces = service(this.#ctx, "workspaceRegistry").list();
     const workspace =
       workspaces.find(({ sessionIds }) => sessionIds.includes(like)) ??
       workspaces.find(({ path }) => path === model.header.cwd);
     const place = workspace ? { workspaceId: workspace.id } : { cwd: model.header.cwd };
-    const api = service(this.#ctx, "apiProxy").sessions;
-    await callApi(api.create, { sessionId: id, agentPreset: presetOf(model), ...place });
+    await this.#adapter.createSession({ sessionId: id, agentPreset: this.#presetOf(model), ...place });
     const agent = await this.agent(id);
     const facts = this.#facts(agent.session);
-    if (!facts.title) await callApi(api.rename, { sessionId: id, title });
+    if (!facts.title) await this.#adapter.rename(id, title);
     // The sidebar hides a Session that has had no turn, and its New Session button reuses one.
     if (facts.sessionListMetadata?.blank) await runEmptyTurn(agent);
     await service(this.#ctx, "sessions").flush(agent.session);
@@ -118,12 +101,14 @@ export class Sessions {
   /** Never from DSH's cache alone, which may be behind the log. */
   async permission(id: string): Promise<Permission | null> {
     const session = service(this.#ctx, "sessions").get(id);
-    const facts = session ? this.#facts(session) : await this.#readFacts(id);
+    const facts = session ? this.#facts(session) : await this.#adapter.storedFacts(id);
     return PERMISSIONS.find((preset) => preset === facts.permissions?.currentValue) ?? null;
   }
 
   workspaces(): string[] {
-    return (this.#ctx.get("workspaceRegistry")?.list() ?? []).map(({ path }) => path);
+    return service(this.#ctx, "workspaceRegistry")
+      .list()
+      .map(({ path }) => path);
   }
 
   #header(id: string): SessionHeader | undefined {
@@ -132,38 +117,28 @@ export class Sessions {
 
   /** DSH keeps these up to date event by event, whereas its title service scans the log. */
   #facts(session: Session): Facts {
-    return this.#ctx.get("sessionProjections")?.snapshot(session).values ?? {};
+    return service(this.#ctx, "sessionProjections").snapshot(session).values;
   }
 
   /** DSH's cache can miss the first title and the first turn; then the log is read, once. */
   async #storedFacts(header: SessionHeader): Promise<Facts> {
-    const cached = this.#ctx.get("sessionProjectionCache")?.cachedSnapshot(header)?.values;
+    const cached = this.#adapter.cachedFacts(header);
     if (cached?.title && cached.sessionListMetadata?.blank === false) return cached;
     // One unreadable log must not hide the other Sessions.
     const facts =
-      this.#read.get(header.id) ?? (await this.#readFacts(header.id).catch((): Facts => cached ?? {}));
+      this.#read.get(header.id) ??
+      (await this.#adapter.storedFacts(header.id).catch((): Facts => cached ?? {}));
     this.#read.set(header.id, facts);
     return facts;
   }
 
-  async #readFacts(id: string): Promise<Facts> {
-    return (await service(this.#ctx, "sessionProjectionCache").coldSnapshot(id)).values;
+  /** The preset can be switched until the first turn, which leaves the header behind. */
+  #presetOf(session: Session): string | undefined {
+    let preset = session.header.agentPreset;
+    for (const entry of this.#adapter.log(session).from(0)) {
+      if (entry.type === "turnStart") break;
+      if (entry.type === "preset") preset = entry.preset;
+    }
+    return preset;
   }
-}
-
-/** Calls a method of DSH's web API in-process. */
-export async function callApi(method: ApiMethod, payload: object): Promise<unknown> {
-  const { result } = await method({ rpcId: randomUUID(), payload });
-  if (!result.ok) throw new Error(result.error.message);
-  return result.value;
-}
-
-/** The preset can be switched until the first turn, which leaves the header behind. */
-function presetOf(session: Session): string | undefined {
-  let preset = session.header.agentPreset;
-  for (const event of eventsOf(session)) {
-    if (event.type === "turn/start") break;
-    if (event.type === "agent-preset/selected") preset = event.data.agentPreset;
-  }
-  return preset;
 }

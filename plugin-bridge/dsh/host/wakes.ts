@@ -5,8 +5,9 @@
  */
 import { randomUUID } from "node:crypto";
 import type { Wake } from "../generated/wire.ts";
+import type { Breaker } from "./breaker.ts";
 import { type Agent, type Context, type Message, service } from "./dsh.ts";
-import { pluginMessage, textOf } from "./log.ts";
+import { pluginMessage, textOf } from "./messages.ts";
 
 const WAKE = "sideband-wake-";
 const EMPTY_TURN = "sideband-open-";
@@ -15,7 +16,11 @@ const TEXT = "Context from another conversation is waiting (Sideband).";
 
 /** One that the user has rewritten in the queue dock is the user's, and is left alone. */
 export function isPlaceholder(message: Message): boolean {
-  return (message.id.startsWith(WAKE) || opensEmptyTurn(message)) && textOf(message) === TEXT;
+  return isPlaceholderId(message.id) && textOf(message) === TEXT;
+}
+
+export function isPlaceholderId(id: string): boolean {
+  return id.startsWith(WAKE) || id.startsWith(EMPTY_TURN);
 }
 
 export function opensEmptyTurn(message: Message): boolean {
@@ -24,12 +29,12 @@ export function opensEmptyTurn(message: Message): boolean {
 
 /** Logs a turn that has no step, and so makes no model call. */
 export async function runEmptyTurn(agent: Agent): Promise<void> {
-  agent.followup(placeholder(EMPTY_TURN));
+  agent.followup(placeholder(agent, EMPTY_TURN));
   await agent.whenIdle();
 }
 
-function placeholder(prefix: string): Message {
-  return pluginMessage(prefix + randomUUID(), TEXT, TEXT);
+function placeholder({ session }: Agent, prefix: string): Message {
+  return pluginMessage(session.header.version, prefix + randomUUID(), TEXT, TEXT);
 }
 
 function placeholders({ inbox }: Agent): Message[] {
@@ -37,6 +42,7 @@ function placeholders({ inbox }: Agent): Message[] {
 }
 
 export interface WakeOptions {
+  readonly breaker: Breaker;
   load(session: string): Promise<Agent>;
   /** The user does not want this Session woken. */
   onDropped(session: string): void;
@@ -60,8 +66,11 @@ export class Wakes {
 
   async set(wake: Wake): Promise<void> {
     if (!wake.wanted) return this.#unwant(wake.session);
+    // The capsule keeps its wake, for a DSH that can take it.
+    if (this.#options.breaker.tripped) return;
     this.#wanted.set(wake.session, wake);
     const agent = await this.#options.load(wake.session);
+    await this.#options.breaker.beforeAdding(agent.session);
     if (this.#wanted.get(wake.session) === wake) this.#arm(agent);
   }
 
@@ -88,13 +97,13 @@ export class Wakes {
     const stalled = this.#stalled.delete(agent.id);
     if (!stalled && !this.#wanted.has(agent.id)) return;
     this.#options.later((): void => {
-      if (agent.status !== "idle") return;
+      if (agent.status !== "idle" || this.#options.breaker.tripped) return;
       if (this.#wanted.has(agent.id) && placeholders(agent).length > 0) {
         // The turn ahead of it failed, which parks the queue.
         this.#arm(agent);
       } else if (stalled && agent.inbox.nextTurn.length > 0) {
         // A follow-up starts the head of the queue at once, so this one can go again.
-        agent.followup(placeholder(WAKE));
+        agent.followup(placeholder(agent, WAKE));
         this.#withdraw(agent);
       }
     });
@@ -117,7 +126,7 @@ export class Wakes {
   #arm(agent: Agent): void {
     if (agent.status === "running" && placeholders(agent).length > 0) return;
     this.#withdraw(agent);
-    agent.followup(placeholder(WAKE));
+    agent.followup(placeholder(agent, WAKE));
   }
 
   #unwant(session: string): void {

@@ -6,24 +6,31 @@ import { registerCommand } from "../host/commands.ts";
 import type { Context } from "../host/dsh.ts";
 import { loggedReply } from "../host/page.ts";
 import { SavedSettings } from "../host/saved.ts";
+import { whenSupported } from "../host/support.ts";
 import { servePage } from "../web/serve.ts";
 import { type ConfigSchema, configSchema } from "./config.ts";
 
 export const name: string = "sideband";
-export const inject: readonly string[] = ["agents", "commands", "sessions", "settings"];
+/** The start-up check looks for the rest: a row that waits for a missing service could not say what is wrong. */
+export const inject: readonly string[] = ["commands"];
 export const Config: ConfigSchema = configSchema(validate);
 
 export function apply(ctx: Context, config: Settings): void {
-  const saved = new SavedSettings(ctx, config, Config);
-  const bridge = Bridge.join(ctx, "settings", saved.current);
-  saved.watch((settings: Settings): void => bridge.reconfigure(settings));
-  servePage(ctx, bridge, saved);
+  const started = whenSupported(ctx, (generation) => {
+    const saved = new SavedSettings(ctx, config, Config);
+    const bridge = Bridge.join(ctx, generation, "settings", saved.current);
+    saved.watch((settings: Settings): void => bridge.reconfigure(settings));
+    return { bridge, saved };
+  });
+  servePage(ctx, started);
   registerCommand(ctx, {
     name: "sideband",
-    description: "Hand context to another Session, Room or coding agent",
+    description: "Hand context to another Session or coding agent",
     input: {
       hint: "TARGET [--last N | --all | --new] [--focus TEXT] | targets | status | cancel | inbox | help",
     },
-    handler: (call) => loggedReply(call) ?? bridge.command(call.agent, call.rawInput),
+    // The line may hold a focus. DSH would keep it for good, and from 0.2 on sends its log to the provider.
+    recordInput: false,
+    handler: async (call) => loggedReply(call) ?? (await started).bridge.command(call.agent, call.rawInput),
   });
 }

@@ -24,7 +24,8 @@ export interface JobsApi {
   watch(params: { session: string; after: number | null }): FeedUpdate;
   inspect(params: { session: string; job: string }): Inspection | null;
   choices(params: { session: string }): Choices;
-  handOff(params: { session: string; form: HandoffForm }): void;
+  /** A repeat of `request` makes no second job. */
+  handOff(params: { session: string; form: HandoffForm; request?: string }): void;
   act(params: { session: string; job: string; action: Action; noModel: boolean }): void;
   edit(params: { session: string; job: string; text: string }): void;
 }
@@ -33,6 +34,8 @@ export interface SetupApi {
   settings(params: object): Card;
   /** `null` forgets all that was saved, which leaves the row's configuration. */
   save(params: { changes: Partial<Settings> | null }): Card;
+  /** Whether DSH's environment sets this variable. */
+  hasVariable(params: { name: string }): boolean;
   doctor(params: object): DoctorReport;
   plan(params: { host: McpHost }): PlannedSetup;
   write(params: { host: McpHost }): SetupOutcome;

@@ -5,23 +5,31 @@ import type { Context } from "../host/dsh.ts";
 import { logCommand } from "../host/page.ts";
 import { type JobsApi, NAME, type Remote } from "./api.ts";
 
-export function jobsApi(ctx: Context, { engine, host }: Bridge): Remote<JobsApi> {
+export function jobsApi(ctx: Context, running: () => Promise<{ bridge: Bridge }>): Remote<JobsApi> {
+  const bridge = async (): Promise<Bridge> => (await running()).bridge;
+  /** The requests that have their row. */
+  const logged = new Set<string>();
   return {
-    watch: ({ session, after }, signal) => engine.wait("watch", { session, after }, signal),
-    inspect: ({ session, job }) => engine.call("inspect", { session, job }),
-    choices: ({ session }) => engine.call("choices", { session }),
+    watch: async ({ session, after }, signal) =>
+      (await bridge()).engine.wait("watch", { session, after }, signal),
+    inspect: async ({ session, job }) => (await bridge()).engine.call("inspect", { session, job }),
+    choices: async ({ session }) => (await bridge()).engine.call("choices", { session }),
 
-    /** The jobs come first, so a refused form leaves no row, and the focus never enters DSH's log. */
-    async handOff({ session, form }): Promise<void> {
+    /** The jobs come first, so a refused form leaves no row. */
+    async handOff({ session, form, request = randomUUID() }): Promise<void> {
+      const { engine, host } = await bridge();
       const agent = await host.sessions.agent(session);
       const source = host.sessions.describe(agent);
       const reply = await host.freeze(agent.session, (capture) =>
-        engine.call("handOff", { request: randomUUID(), session: source, capture, form }),
+        engine.call("handOff", { request, session: source, capture, form }),
       );
-      await logCommand(ctx, agent, `/${NAME} send ${form.targets.join(" ")}`, reply);
+      if (logged.has(request)) return;
+      logged.add(request);
+      await logCommand(ctx, agent, `/${NAME}`, reply);
     },
 
     async act({ session, job, action, noModel }): Promise<void> {
+      const { engine, host } = await bridge();
       const model = action === "retry" && host.sessions.describe(await host.sessions.agent(session)).route;
       await engine.call("act", {
         viewer: `session:${session}`,
@@ -32,6 +40,7 @@ export function jobsApi(ctx: Context, { engine, host }: Bridge): Remote<JobsApi>
       });
     },
 
-    edit: async ({ session, job, text }) => void (await engine.call("edit", { session, job, text })),
+    edit: async ({ session, job, text }) =>
+      void (await (await bridge()).engine.call("edit", { session, job, text })),
   };
 }

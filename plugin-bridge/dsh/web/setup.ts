@@ -1,23 +1,33 @@
 /** The settings card's requests. */
+import process from "node:process";
 import type { Bridge } from "../bridge.ts";
+import type { Engine } from "../engine/engine.ts";
 import type { Context } from "../host/dsh.ts";
-import { listProviders, type SavedSettings } from "../host/saved.ts";
+import { listProviders } from "../host/model.ts";
+import type { SavedSettings } from "../host/saved.ts";
 import type { Card, Remote, SetupApi } from "./api.ts";
 
-export function setupApi(ctx: Context, { engine }: Bridge, saved: SavedSettings): Remote<SetupApi> {
+export function setupApi(
+  ctx: Context,
+  running: () => Promise<{ bridge: Bridge; saved: SavedSettings }>,
+): Remote<SetupApi> {
+  const engine = async (): Promise<Engine> => (await running()).bridge.engine;
   async function card(): Promise<Card> {
-    const [settings, providers] = await Promise.all([engine.call("settings", {}), listProviders(ctx)]);
+    const { bridge, saved } = await running();
+    const [settings, providers] = await Promise.all([bridge.engine.call("settings", {}), listProviders(ctx)]);
     return { settings, providers, overridden: saved.overridden };
   }
   return {
     settings: card,
     async save({ changes }): Promise<Card> {
-      if (changes) await engine.call("checkSettings", { settings: saved.preview(changes) });
+      const { bridge, saved } = await running();
+      if (changes) await bridge.engine.call("checkSettings", { settings: saved.preview(changes) });
       await saved.save(changes);
       return card();
     },
-    doctor: () => engine.call("relayDoctor", {}),
-    plan: ({ host }) => engine.call("relayPlan", { host }),
-    write: ({ host }) => engine.call("relayWrite", { host }),
+    hasVariable: async ({ name }) => Object.hasOwn(process.env, name) && Boolean(process.env[name]),
+    doctor: async () => (await engine()).call("relayDoctor", {}),
+    plan: async ({ host }) => (await engine()).call("relayPlan", { host }),
+    write: async ({ host }) => (await engine()).call("relayWrite", { host }),
   };
 }

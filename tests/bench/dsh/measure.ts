@@ -38,7 +38,7 @@ export async function medians(
 
 /** DSH with Sideband or, with `alternative`, with that plugin in its place. */
 export async function start(t, options: Options = {}, alternative?: string): Promise<Dsh> {
-  const plugins = { ...testPlugins("grow"), [join(import.meta.dirname, "stall-meter.ts")]: {} };
+  const plugins = testPlugins("grow", "stall-meter");
   const dsh = await prepareDsh(t, { ...options, plugins });
   if (alternative) {
     await dsh.plugin("remove", "dsh-sideband-relay");

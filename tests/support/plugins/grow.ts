@@ -30,8 +30,11 @@ export function apply(ctx) {
     input: { hint: "turns" },
     async handler({ agent: { session }, rawInput }) {
       const id = `session-${crypto.randomUUID()}`;
-      await ctx.sessionPersistence.create({ ...session.header, id });
-      await ctx.sessionPersistence.append(id, repeat(session.events, Number(rawInput)));
+      const events = repeat(session.events ?? session.snapshotEvents(), Number(rawInput));
+      // rc.8 gives no handle.
+      const handle = await ctx.sessionPersistence.create({ ...session.header, id });
+      await (handle ? handle.append(events) : ctx.sessionPersistence.append(id, events));
+      await handle?.close();
       return { kind: "success", text: id };
     },
   });
