@@ -49,6 +49,10 @@ const HOST_BLOCKS: [&str; 7] = [
 /// What the user typed or pasted, from the text blocks of one prompt.
 pub fn users_words<'a>(blocks: impl Iterator<Item = &'a str>) -> String {
     let blocks = blocks.filter_map(|block| {
+        // A command's output is a block of its own, and may hold anything, closing tags included.
+        if block.starts_with("<bash-stdout>") || block.starts_with("<local-command-stdout>") {
+            return None;
+        }
         let block = remove_elements(after_editor_context(block));
         let start = block.trim_start();
         if start.is_empty() || HOST_BLOCKS.iter().any(|opening| start.starts_with(opening)) {

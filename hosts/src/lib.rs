@@ -5,8 +5,12 @@
 pub mod chat;
 mod claude;
 mod codex;
+mod conversation;
+mod cut;
 mod entry;
 mod error;
+mod folders;
+mod home;
 mod injected;
 mod json;
 mod lines;
@@ -14,6 +18,8 @@ pub mod own_words;
 mod transcript;
 pub mod work;
 
+pub use conversation::{Activity, Conversation, Live};
 pub use entry::{Host, Message};
 pub use error::{Error, Result};
+pub use home::Home;
 pub use transcript::{Messages, Transcript};

@@ -3,17 +3,24 @@
 use std::{
     fs::File,
     io::{self, Cursor, Read, Seek, SeekFrom},
-    path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
+    ops::Range,
+    path::Path,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    folders::has_extension,
+};
 
-const CHUNK: usize = 32 << 10;
+const CHUNK: usize = 16 << 10;
 /// A record can hold pasted images. None has been seen near this size.
 const MAX_LINE: usize = 256 << 20;
 
-trait Bytes: Read + Seek + Send {}
+/// Far above any conversation, and far below what a small hostile archive can unpack to.
+const MAX_UNPACKED: u64 = 4 << 30;
+
+pub trait Bytes: Read + Seek + Send {}
 impl<T: Read + Seek + Send> Bytes for T {}
 
 /// The first `length` bytes of a file. It stays readable if the host moves or deletes the file.
@@ -21,6 +28,8 @@ impl<T: Read + Seek + Send> Bytes for T {}
 pub struct Source {
     pub path: Arc<Path>,
     pub length: u64,
+    /// Where this source starts in the file, if the file holds several conversations.
+    start: u64,
     bytes: Arc<Mutex<dyn Bytes>>,
 }
 
@@ -29,22 +38,41 @@ impl Source {
     pub fn open(path: &Path) -> Result<Self> {
         let open = || {
             let mut file = File::open(path)?;
-            if path.extension().is_some_and(|extension| extension == "zst") {
+            if has_extension(path, "zst") {
                 let mut unpacked = tempfile::tempfile()?;
-                zstd::stream::copy_decode(file, &mut unpacked)?;
+                if io::copy(&mut zstd::Decoder::new(file)?.take(MAX_UNPACKED), &mut unpacked)? == MAX_UNPACKED
+                {
+                    return Err(io::ErrorKind::FileTooLarge.into());
+                }
                 file = unpacked;
             }
-            Ok(Self { path: path.into(), length: file.metadata()?.len(), bytes: Arc::new(Mutex::new(file)) })
+            Ok(Self::new(path, file.metadata()?.len(), file))
         };
         open().map_err(Error::io(path))
     }
 
-    pub fn in_memory(path: PathBuf, bytes: Vec<u8>) -> Self {
-        Self {
-            path: path.into(),
-            length: bytes.len() as u64,
-            bytes: Arc::new(Mutex::new(Cursor::new(bytes))),
-        }
+    pub fn new(path: &Path, length: u64, bytes: impl Bytes + 'static) -> Self {
+        Self { path: path.into(), length, start: 0, bytes: Arc::new(Mutex::new(bytes)) }
+    }
+
+    pub fn in_memory(path: &Path, bytes: Vec<u8>) -> Self {
+        Self::new(path, bytes.len() as u64, Cursor::new(bytes))
+    }
+
+    pub fn part(&self, range: Range<u64>) -> Self {
+        Self { start: self.start + range.start, length: range.end - range.start, ..self.clone() }
+    }
+
+    /// All of it, for a source that is known to be small.
+    pub fn to_vec(&self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.read(0, self.length as usize, &mut bytes)?;
+        Ok(bytes)
+    }
+
+    /// The whole file, for a library that seeks in it.
+    pub fn lock(&self) -> MutexGuard<'_, dyn Bytes + 'static> {
+        self.bytes.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn cut_at(self, length: u64) -> Result<Self> {
@@ -60,11 +88,12 @@ impl Source {
 
     /// Appends `count` bytes from `offset` to `buffer`.
     fn read(&self, offset: u64, count: usize, buffer: &mut Vec<u8>) -> Result<()> {
-        let mut bytes = self.bytes.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut bytes = self.lock();
         let filled = buffer.len();
         buffer.resize(filled + count, 0);
-        let outcome: io::Result<()> =
-            bytes.seek(SeekFrom::Start(offset)).and_then(|_| bytes.read_exact(&mut buffer[filled..]));
+        let outcome: io::Result<()> = bytes
+            .seek(SeekFrom::Start(self.start + offset))
+            .and_then(|_| bytes.read_exact(&mut buffer[filled..]));
         outcome.map_err(Error::io(&self.path))
     }
 

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 pub use crate::entry::Outcome;
-use crate::{entry::Entry, error::Result};
+use crate::{cut, entry::Entry, error::Result};
 
 pub const MAX_FILES: usize = 50;
 pub const MAX_COMMANDS: usize = 10;
@@ -69,10 +69,10 @@ impl Work {
                     add_once(&mut work.received, job, MAX_RECEIVED);
                 }
                 Entry::Edited(path) => {
-                    work.has_more_files |= !add_once(&mut work.files, start_of(&path), MAX_FILES)
+                    work.has_more_files |= !add_once(&mut work.files, cut::start(&path, MAX_BYTES), MAX_FILES)
                 }
                 Entry::Command { line, outcome, output } => {
-                    work.add(Command { line: start_of(&line), outcome }, &output)
+                    work.add(Command { line: cut::start(&line, MAX_BYTES), outcome }, &output)
                 }
             }
         }
@@ -82,8 +82,11 @@ impl Work {
     fn add(&mut self, command: Command, output: &str) {
         if self.last_failure.is_none() && matches!(command.outcome, Outcome::Failed { .. }) {
             let later_commands = self.commands.len() + self.earlier_commands;
-            self.last_failure =
-                Some(Failure { command: command.clone(), later_commands, output_end: end_of(output) });
+            self.last_failure = Some(Failure {
+                command: command.clone(),
+                later_commands,
+                output_end: cut::end(output, MAX_BYTES),
+            });
         }
         if self.commands.len() < MAX_COMMANDS {
             self.commands.push(command);
@@ -103,25 +106,6 @@ fn add_once(list: &mut Vec<String>, item: String, limit: usize) -> bool {
         list.push(item);
     }
     has_room
-}
-
-/// Cuts between words, since redaction would not know half a secret.
-fn start_of(text: &str) -> String {
-    if text.len() <= MAX_BYTES {
-        return text.into();
-    }
-    let start = &text[..text.floor_char_boundary(MAX_BYTES)];
-    format!("{} …", start.rsplit_once(char::is_whitespace).unwrap_or_default().0)
-}
-
-/// Cuts between lines, so that no value is parted from the name that marks it as a secret.
-fn end_of(text: &str) -> String {
-    let text = text.trim_end();
-    if text.len() <= MAX_BYTES {
-        return text.into();
-    }
-    let end = &text[text.ceil_char_boundary(text.len() - MAX_BYTES)..];
-    format!("…\n{}", end.split_once('\n').unwrap_or_default().1)
 }
 
 /// Tools' results, which a backward reader meets before their calls.

@@ -18,9 +18,12 @@ pub struct Record<'a> {
     pub r#type: Text<'a>,
     pub subtype: Option<Text<'a>>,
     pub uuid: Option<Text<'a>>,
-    parent_uuid: Option<Text<'a>>,
+    /// A root has `null`; a message without the field is in another format.
+    #[serde(deserialize_with = "json::nullable")]
+    parent_uuid: Option<Option<Text<'a>>>,
     logical_parent_uuid: Option<Text<'a>>,
     pub is_sidechain: bool,
+    pub session_id: Option<Text<'a>>,
     pub cwd: Option<Text<'a>>,
     pub entrypoint: Option<Text<'a>>,
     pub timestamp: Option<Text<'a>>,
@@ -31,6 +34,7 @@ pub struct Record<'a> {
     is_compact_summary: bool,
     origin: Option<Origin<'a>>,
     prompt_source: Option<Text<'a>>,
+    turn_origin: Option<Text<'a>>,
     row_source: Option<IgnoredAny>,
     plan_content: Option<IgnoredAny>,
 
@@ -81,7 +85,8 @@ impl<'a> Record<'a> {
         let is_message = |kind: &str| matches!(kind, "user" | "assistant");
         let record = match serde_json::from_slice::<Self>(line.bytes) {
             Ok(record) => Some(record).filter(|record| {
-                let is_complete = record.message.is_some() && record.uuid.is_some();
+                let is_complete =
+                    record.message.is_some() && record.uuid.is_some() && record.parent_uuid.is_some();
                 !record.r#type.is_empty() && (is_complete || !is_message(&record.r#type))
             }),
             Err(_) if json::is_torn(line) => return Ok(None),
@@ -91,7 +96,7 @@ impl<'a> Record<'a> {
                 .map(|Link { r#type, uuid, parent_uuid, logical_parent_uuid, is_sidechain }| Self {
                     r#type,
                     uuid,
-                    parent_uuid,
+                    parent_uuid: Some(parent_uuid),
                     logical_parent_uuid,
                     is_sidechain,
                     ..Self::default()
@@ -102,7 +107,7 @@ impl<'a> Record<'a> {
 
     /// A compaction starts the model's context afresh, but not the conversation.
     pub fn parent(&self) -> Option<&str> {
-        self.parent_uuid.as_deref().or(self.logical_parent_uuid.as_deref())
+        self.parent_uuid.as_ref().and_then(Option::as_deref).or(self.logical_parent_uuid.as_deref())
     }
 
     /// Whether it starts a turn. Every rewind leaves one of these behind.
@@ -138,6 +143,8 @@ impl<'a> Record<'a> {
         match (&self.origin, self.prompt_source.as_deref()) {
             (Some(origin), _) => &*origin.kind == "human",
             (None, Some(source)) => matches!(source, "sdk" | "typed" | "queued"),
+            // A skill that is named to `claude -p` has no other mark.
+            (None, None) if self.turn_origin.as_deref() == Some("sdk") => true,
             // Versions that do not say who wrote a record do not have `rowSource` either.
             (None, None) => self.row_source.is_none(),
         }
@@ -196,13 +203,13 @@ pub fn is_claude_code(record: &[u8]) -> bool {
         session_id: Option<IgnoredAny>,
         leaf_uuid: Option<IgnoredAny>,
         is_sidechain: Option<IgnoredAny>,
-        uuid: Option<IgnoredAny>,
-        message: Option<IgnoredAny>,
+        #[serde(default, deserialize_with = "json::nullable")]
+        parent_uuid: Option<Option<IgnoredAny>>,
         role: Option<IgnoredAny>,
     }
     serde_json::from_slice::<Marks>(record).is_ok_and(|marks| {
-        let is_in_tree = marks.uuid.is_some() && marks.message.is_some();
         let is_marked = marks.session_id.or(marks.leaf_uuid).or(marks.is_sidechain).is_some();
-        marks.role.is_none() && (is_in_tree || is_marked || marks.r#type == "file-history-snapshot")
+        marks.role.is_none()
+            && (marks.parent_uuid.is_some() || is_marked || marks.r#type == "file-history-snapshot")
     })
 }

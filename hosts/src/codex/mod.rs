@@ -1,6 +1,8 @@
 //! Codex's rollouts: JSON Lines files, of which a rewound or forked thread has several.
 
 pub mod history;
-mod record;
+pub mod list;
+pub mod live;
+pub mod record;
 pub mod rollout;
 mod tools;

@@ -1,9 +1,6 @@
 //! A rollout file: its name, its first record, and the earlier files that it continues.
 
-use std::{
-    fs, io,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -11,7 +8,7 @@ use serde_json::Value;
 use super::record::{Record, unknown_format};
 use crate::{
     error::{Error, Result},
-    json,
+    folders, json,
     lines::{Forward, Source},
 };
 
@@ -37,14 +34,7 @@ impl<'a> Name<'a> {
 
 /// The rollouts in `folder` and, down to `depth`, in its folders.
 fn add_files(folder: &Path, depth: usize, files: &mut Vec<PathBuf>) -> Result<()> {
-    let entries = match fs::read_dir(folder) {
-        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
-            return Ok(());
-        }
-        entries => entries.map_err(Error::io(folder))?,
-    };
-    for entry in entries {
-        let path = entry.map_err(Error::io(folder))?.path();
+    for path in folders::children(folder)? {
         if Name::of(&path).is_some() {
             files.push(path);
         } else if depth > 0 {
@@ -67,8 +57,8 @@ pub fn files(home: &Path) -> Result<Vec<PathBuf>> {
 /// The payload of `session_meta`.
 #[derive(Default, Deserialize)]
 pub struct Meta {
+    pub id: Option<String>,
     pub cwd: Option<String>,
-    pub originator: Option<String>,
     #[serde(default)]
     pub source: Value,
     pub thread_source: Option<String>,

@@ -31,10 +31,17 @@ fn only_what_the_user_and_the_model_said_is_visible() {
         .user_record("hidden", json!({ "origin": { "kind": "plugin" } }))
         .user_record("hidden", json!({ "rowSource": "local" }))
         .user_record("From a script", json!({ "promptSource": "sdk", "rowSource": "local" }))
+        .user_record("/review", json!({ "turnOrigin": "sdk", "rowSource": "local" }))
         .block("<synthetic>", json!({ "type": "text", "text": "You've hit your limit" }));
     assert_eq!(
         chat.said(),
-        ["user: Fix the build", "user: Use pnpm", "assistant: Fixed.", "user: From a script"]
+        [
+            "user: Fix the build",
+            "user: Use pnpm",
+            "assistant: Fixed.",
+            "user: From a script",
+            "user: /review"
+        ]
     );
     let folder = tempdir().unwrap();
     let transcript = chat.open(folder.path());

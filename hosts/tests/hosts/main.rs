@@ -3,3 +3,4 @@
 mod builders;
 mod claude;
 mod codex;
+mod homes;
