@@ -75,10 +75,10 @@ async fn act(
     // A chat file's job keeps its endpoint, whose key only this process has.
     let own_route = matches!(job.handoff.source, Address::File(_)).then(|| job.route.clone());
     let route = summarizer.route().or(own_route).filter(|_| action == Action::Retry);
-    let api_key = send::api_key(route.as_ref());
+    let access = send::access(route.as_ref());
     let act = Act { viewer: Viewer::Owner, action, job: Some(job.id.clone()), route, sender_route: None };
     let client = place.engine().await?;
-    let mut status = client.call(&TakeAction { act, api_key }).await?;
+    let mut status = client.call(&TakeAction { act, access }).await?;
     if action == Action::Retry && job.handoff.target == Address::Stdout {
         return send::print_capsule(&client, &job.id, output).await;
     }

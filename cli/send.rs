@@ -6,11 +6,11 @@ use std::{
 };
 
 use anyhow::{Result, bail};
-use clap::{ArgGroup, Args, ValueEnum};
+use clap::{ArgGroup, Args, ValueEnum, error::ErrorKind};
 use sha2::{Digest, Sha256};
 use sideband_actors::{Act, ClaimRequest, Order, Sender, Target};
 use sideband_bridge::{
-    Transcript,
+    Access, Transcript,
     client::Client,
     grammar,
     methods::{Acknowledge, ShowJob, TakeAction},
@@ -74,20 +74,21 @@ pub struct Summarizer {
     model: Option<String>,
     /// The variable that holds the endpoint's key [default: SIDEBAND_API_KEY; for OpenAI's and DeepSeek's own
     /// servers, OPENAI_API_KEY and DEEPSEEK_API_KEY]
-    #[arg(long, value_name = "NAME", requires = "endpoint", value_parser = variable_name)]
+    #[arg(long, value_name = "NAME", requires = "endpoint")]
     api_key_env: Option<String>,
     /// Use the built-in summarizer
     #[arg(long, conflicts_with = "endpoint")]
     no_model: bool,
 }
 
-/// The name is stored, so a key that was given in its place must not pass.
-fn variable_name(name: &str) -> Result<String, &'static str> {
-    if env::var_os(name).is_some() { Ok(name.into()) } else { Err("no such environment variable is set") }
-}
-
 impl Summarizer {
     pub fn route(self) -> Option<Route> {
+        // The name is stored, so a key that was given in its place must not pass. A value parser would echo it.
+        if self.api_key_env.as_ref().is_some_and(|name| env::var_os(name).is_none()) {
+            let message =
+                "--api-key-env: no such environment variable is set; give its name, never the key itself\n";
+            clap::Error::raw(ErrorKind::InvalidValue, message).exit();
+        }
         let (Some(url), Some(model)) = (self.endpoint, self.model) else {
             return self.no_model.then_some(Route::BuiltIn);
         };
@@ -105,10 +106,10 @@ impl Summarizer {
     }
 }
 
-/// The key that a route names, from this process's environment.
-pub fn api_key(route: Option<&Route>) -> Option<String> {
-    let Some(Route::Endpoint { key_env: Some(name), .. }) = route else { return None };
-    env::var(name).ok()
+/// What this process's environment says about reaching a route's endpoint.
+pub fn access(route: Option<&Route>) -> Option<Access> {
+    let Some(Route::Endpoint { key_env, .. }) = route else { return None };
+    Some(Access::from_environment(&sideband_bridge::environment(), key_env.as_deref()))
 }
 
 impl Send {
@@ -134,8 +135,8 @@ impl Send {
             preview: self.preview,
             route: self.summarizer.route().or(Some(Route::BuiltIn)),
         };
-        let (client, key) = (place.engine().await?, api_key(order.route.as_ref()));
-        let queued = client.send(sender(&self.file), order, transcript, key).await?;
+        let (client, access) = (place.engine().await?, access(order.route.as_ref()));
+        let queued = client.send(sender(&self.file), order, transcript, access).await?;
         if let ([job], true) = (&queued[..], to_stdout) {
             return print_capsule(&client, &job.id, output).await;
         }
@@ -165,7 +166,7 @@ pub async fn print_capsule(client: &Client, id: &str, output: Output) -> Result<
         outcome = jobs::see_through(client, id) => outcome?,
         _ = tokio::signal::ctrl_c() => {
             let act = Act { viewer: Viewer::Owner, action: Action::Cancel, job: Some(id.into()), route: None, sender_route: None };
-            client.call(&TakeAction { act, api_key: None }).await?;
+            client.call(&TakeAction { act, access: None }).await?;
             bail!("interrupted; {id} is cancelled");
         }
     };

@@ -1,9 +1,12 @@
 //! Row `sideband` of `cordis.patch.yml`.
 
+use std::collections::BTreeMap;
+
 use garde::Validate;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sideband_events::Route;
+use sideband_models::check_key_variable;
 use ts_rs::TS;
 
 use crate::{Error, Result};
@@ -93,6 +96,8 @@ impl Settings {
     pub fn check(&self) -> Result<()> {
         let problem = if let Err(report) = self.validate() {
             report.to_string()
+        } else if let Some(Err(why)) = self.api_key_env.as_deref().map(check_key_variable) {
+            format!("apiKeyEnv {why}")
         } else if self.endpoint.is_some() && self.model.is_empty() {
             "endpoint needs a model".into()
         } else if self.endpoint.is_none() && self.provider.is_empty() != self.model.is_empty() {
@@ -103,6 +108,12 @@ impl Settings {
             return Ok(());
         };
         Err(Error::Refused(format!("invalid settings: {}", problem.trim_end())))
+    }
+
+    /// Forgets an `apiKeyEnv` that names no variable of the caller's. It may be the key itself, and both
+    /// settings and routes are stored, so this comes before any use of them.
+    pub fn drop_unset_key_variable(&mut self, environment: &BTreeMap<String, String>) {
+        self.api_key_env.take_if(|name| !environment.contains_key(name));
     }
 
     /// The route that the settings choose, if they choose one.

@@ -235,7 +235,7 @@ impl Tool for CancelHandoff {
             route: None,
             sender_route: None,
         };
-        let status = call.ask(TakeAction { act, api_key: None }).await?;
+        let status = call.ask(TakeAction { act, access: None }).await?;
         let text = acted(Action::Cancel, &status);
         answer(for_client(status), text)
     }

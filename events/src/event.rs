@@ -231,6 +231,14 @@ pub enum Fault {
     Auth,
     Quota,
     Rejected,
+    /// The model, or its provider's filter, declined to write the summary.
+    Refused,
+    /// The answer was a tool call.
+    ToolCall,
+    /// The answer said the same thing again and again.
+    Repetition,
+    /// The answer was a draft, a reply, a copy of its prompt, or broken off.
+    NoSummary,
     /// The target is gone, or no longer takes handoffs.
     Target,
     /// Some members of a Room lack the capsule.

@@ -15,9 +15,9 @@ pub struct ModelRequest {
 /// How a model call ended, in the provider's terms.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
 pub struct Completion {
-    /// Visible text, without reasoning.
+    /// The answer's text, which may hold inline reasoning.
     pub text: String,
-    /// The model produced reasoning.
+    /// The model produced reasoning apart from its text.
     pub reasoned: bool,
     /// It stopped at the token limit.
     pub truncated: bool,
@@ -38,8 +38,11 @@ pub struct ModelError {
 impl Completion {
     /// A call that ended without a whole answer from the provider.
     pub fn broken(message: impl ToString) -> Self {
-        let error =
-            ModelError { code: "TRANSPORT".into(), message: message.to_string(), ..ModelError::default() };
+        Self::failed("TRANSPORT", message)
+    }
+
+    pub(crate) fn failed(code: &str, message: impl ToString) -> Self {
+        let error = ModelError { code: code.into(), message: message.to_string(), ..ModelError::default() };
         Self { error: Some(error), ..Self::default() }
     }
 }

@@ -8,6 +8,7 @@ use std::{
 
 use sideband_actors::{Config, Order, Sender};
 use sideband_events::Store;
+use sideband_models::Access;
 use tokio::{
     io::{AsyncRead, AsyncWrite},
     task::spawn_local,
@@ -58,8 +59,7 @@ impl Client {
             tokio::time::sleep(LOCK_POLL).await;
         };
         let config = config(Config::recall(&store.db)?);
-        let api_key = config.settings.api_key_env.as_ref().and_then(|name| std::env::var(name).ok());
-        let service = Service::start(store, config, None, api_key).await?;
+        let service = Service::start(store, config, None, None).await?;
         let (ours, theirs) = tokio::io::duplex(1 << 20);
         let (input, output) = tokio::io::split(theirs);
         let (peer, requests) = rpc::connect(input, output);
@@ -97,12 +97,12 @@ impl Client {
         sender: Sender,
         order: Order,
         transcript: Transcript,
-        api_key: Option<String>,
+        access: Option<Access>,
     ) -> Result<Vec<Queued>, Error> {
         let request = uuid::Uuid::new_v4().to_string();
         let capture = CaptureRef { id: request.clone(), boundary: transcript.boundary() };
         self.captures().insert(request.clone(), Arc::new(transcript));
-        let queued = self.call(&Submit { request: request.clone(), sender, order, capture, api_key }).await;
+        let queued = self.call(&Submit { request: request.clone(), sender, order, capture, access }).await;
         self.captures().remove(&request);
         queued
     }

@@ -11,5 +11,6 @@ mod socket;
 mod transcript;
 pub mod wire;
 
+pub use sideband_models::{Access, environment};
 pub use slash::acted;
 pub use transcript::Transcript;

@@ -7,7 +7,7 @@ use sideband_actors::{
     ports::{Host, RunHost, system_clock},
 };
 use sideband_events::{Address, Store};
-use sideband_models::Endpoints;
+use sideband_models::{Access, Endpoints, environment};
 use tokio::{
     io::{stdin, stdout},
     net::UnixListener,
@@ -36,14 +36,18 @@ pub(crate) struct Service {
 impl Service {
     pub async fn start(
         store: Store,
-        config: Config,
+        mut config: Config,
         plugin: Option<Plugin>,
         api_key: Option<String>,
     ) -> Result<Self> {
+        let mut environment = environment();
+        environment.extend(config.settings.api_key_env.clone().zip(api_key));
+        config.settings.drop_unset_key_variable(&environment);
+        let access = Access::from_environment(&environment, config.settings.api_key_env.as_deref());
         let models = Rc::new(Models { plugin: plugin.clone(), endpoints: Endpoints::default() });
         models
             .endpoints
-            .admit(config.settings.route().as_ref(), api_key)
+            .admit(config.settings.route().as_ref(), Some(access))
             .map_err(sideband_actors::Error::Refused)?;
         let options = Options {
             config,

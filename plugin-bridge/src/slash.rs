@@ -44,7 +44,7 @@ pub(crate) async fn run(
     let viewer = Viewer::Party(sender.address.clone());
     Ok(match grammar::parse(&line).map_err(Error::Refused)? {
         Command::Send(order) => {
-            lines(Submit { request, sender, order, capture, api_key: None }.serve(caller).await?)
+            lines(Submit { request, sender, order, capture, access: None }.serve(caller).await?)
         }
         Command::Targets => targets(&caller.engine.targets(&sender.address).await?),
         Command::Status(None) => match (ListJobs { viewer }).serve(caller).await? {

@@ -32,6 +32,10 @@ pub(crate) fn cause(db: &Connection, job: &Job, failure: Failure) -> Result<Stri
         Fault::Auth => "the model's provider refused the API key",
         Fault::Quota => "the model's account has no quota left",
         Fault::Rejected => "the model's provider refused the request",
+        Fault::Refused => "the model refused to summarize",
+        Fault::ToolCall => "the model answered with a tool call",
+        Fault::Repetition => "the model's answer repeated itself",
+        Fault::NoSummary => "the model's answer was not a finished summary",
         Fault::Target => "the target cannot be reached",
         Fault::Members if job.may_be_seen() => "partly delivered",
         Fault::Members => "no member got it",
@@ -50,11 +54,12 @@ fn fix(job: &Job, fault: Fault) -> String {
     let or_built_in = "`retry`, or `retry --no-model`";
     match (fault, &job.route) {
         _ if job.erased => "its text is erased".into(),
-        (Fault::Auth, Route::Endpoint { key_env: Some(name), .. }) => {
+        (Fault::Auth, Route::Endpoint { key_env: Some(name), .. }) if is_plain_name(name) => {
             format!("check the key in {name}, then `retry`")
         }
+        (Fault::Auth, Route::Endpoint { key_env: Some(_), .. }) => "check the key, then `retry`".into(),
         (Fault::Auth, Route::Endpoint { .. }) => {
-            "name the key's variable in `apiKeyEnv` or --api-key-env, then `retry`".into()
+            "put the key in a variable, name that in `apiKeyEnv` or --api-key-env, then `retry`".into()
         }
         (Fault::Auth, _) => "check the provider's API key in DSH's settings, then `retry`".into(),
         (Fault::NoMatch, _) if job.handoff.scope == Scope::All => {
@@ -65,6 +70,9 @@ fn fix(job: &Job, fault: Fault) -> String {
         (Fault::CutOff | Fault::ReasoningOnly, _) => format!("raise `maxOutputTokens`, then {or_built_in}"),
         (Fault::Timeout, _) => format!("raise `summarizationTimeoutMs`, then {or_built_in}"),
         (Fault::Overflow | Fault::Rejected, _) => format!("check the summarizer's model, then {or_built_in}"),
+        (Fault::Refused | Fault::ToolCall | Fault::Repetition | Fault::NoSummary, _) => {
+            "choose another model and `retry`, or use `retry --no-model`".into()
+        }
         (Fault::Members | Fault::Stopped, _) if job.is_for_room() => {
             "`retry` sends to the members that lack it".into()
         }
@@ -73,6 +81,11 @@ fn fix(job: &Job, fault: Fault) -> String {
             format!("use {or_built_in}")
         }
     }
+}
+
+/// Version 0.1.0 stored whatever was typed as a variable's name, even a key, which must not be shown.
+fn is_plain_name(name: &str) -> bool {
+    name.split('_').all(|word| word.len() < 16 && !word.contains(char::is_lowercase))
 }
 
 pub(crate) fn outcome(db: &Connection, job: &Job, outcome: MemberOutcome) -> Result<String> {

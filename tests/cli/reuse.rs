@@ -8,6 +8,11 @@ fn history(messages: usize) -> Vec<String> {
     (0..messages).map(|index| format!("marker{index}x {}", "steady words. ".repeat(70))).collect()
 }
 
+/// It fills the default budget of 1,200 tokens, which is the worst case for the merge.
+fn full_answer(seen: &Seen) -> Reply {
+    Reply::text((0..600).map(|word| format!("n{:02}w{word:03} ", seen.index)).collect::<String>())
+}
+
 fn input(seen: &[Seen]) -> usize {
     seen.iter().map(|seen| seen.body["messages"].to_string().len()).sum()
 }
@@ -15,8 +20,7 @@ fn input(seen: &[Seen]) -> usize {
 #[test]
 fn a_second_all_sends_at_most_a_fifth_wherever_the_first_one_ended() {
     for messages in [401, 425, 450, 470, 474] {
-        // Each answer fills the default budget of 1,200 tokens, which is the worst case for the merge.
-        let endpoint = Endpoint::start(|seen| Reply::text(format!("{} {}", seen.index, "note ".repeat(960))));
+        let endpoint = Endpoint::start(full_answer);
         let home = Home::new();
         home.run(&endpoint.with(&["send", home.chat("chat", &history(messages)), "--all"])).ok();
         let first = endpoint.seen();
@@ -30,6 +34,27 @@ fn a_second_all_sends_at_most_a_fifth_wherever_the_first_one_ended() {
         let second = &endpoint.seen()[first.len()..];
         assert!(input(second) * 5 <= input(&first), "{messages}: {} of {}", input(second), input(&first));
         assert!(second.iter().any(|seen| seen.prompt().contains(&format!("marker{}x", messages + 5))));
+    }
+}
+
+#[test]
+fn a_scope_that_slides_on_pays_only_for_its_ends() {
+    let cases = [(json!({}), &["--last", "500"][..]), (json!({ "maxCaptureChars": 500_000 }), &["--all"])];
+    for (settings, scope) in cases {
+        let (home, endpoint) =
+            (Home::new(), Endpoint::start(|seen| Reply::text(format!("Part {}.", seen.index))));
+        let _engine = Serve::start(&home, settings);
+        let send = |messages| {
+            let before = endpoint.seen().len();
+            home.run(&endpoint.with(&[&["send", home.chat("chat", &history(messages))], scope].concat()))
+                .ok();
+            input(&endpoint.seen()[before..])
+        };
+        let first = send(600);
+        for messages in [610, 620, 630, 640] {
+            let again = send(messages);
+            assert!(again * 3 <= first, "{scope:?} at {messages}: {again} of {first}");
+        }
     }
 }
 
@@ -74,16 +99,16 @@ fn a_shared_call_is_aborted_only_when_its_last_job_is_cancelled() {
 
 #[test]
 fn a_retry_pays_only_for_the_part_that_failed() {
-    let endpoint = Endpoint::start(|seen| match seen.prompt().contains("marker100x") && seen.index < 3 {
+    let endpoint = Endpoint::start(|seen| match seen.index == 2 {
         true => Reply::error(402, "Insufficient Balance"),
         false => Reply::text(format!("Part {}.", seen.index)),
     });
     let home = Home::new();
     let job =
         job_id(&home.run(&endpoint.with(&["send", home.chat("chat", &history(200)), "--all"])).fails(1));
-    assert_eq!(endpoint.seen().len(), 3);
-    assert!(home.run(&["retry", &job]).ok().contains(", in 3 parts\n"));
-    assert_eq!(endpoint.seen().len(), 5);
+    let capsule = home.run(&["retry", &job]).ok();
+    // Each part once, the one that failed, and the merge.
+    assert!(capsule.contains(&format!(", in {} parts\n", endpoint.seen().len() - 2)), "{capsule}");
 }
 
 #[test]

@@ -33,6 +33,8 @@ pub enum Reply {
     Text(String),
     /// One delta, then this finish reason; with none, the stream is cut.
     Delta(Value, Option<&'static str>),
+    /// A whole answer, for which the server counted this many input tokens.
+    Counted(&'static str, usize),
     /// A status, further header lines and a body.
     Http(u16, &'static str, String),
     /// No answer, until the client hangs up.
@@ -98,18 +100,20 @@ fn answer(
         all.push(seen.clone());
         seen
     };
-    let events = |delta: Value, finish: Option<&str>| {
+    let events = |delta: Value, finish: Option<&str>, tokens: usize| {
         let mut events = format!(": keep-alive\n\ndata: {}\n\n", json!({ "choices": [{ "delta": delta }] }));
         if let Some(finish) = finish {
             let end = json!({ "choices": [{ "delta": {}, "finish_reason": finish }] });
-            let usage = json!({ "choices": [], "usage": { "prompt_tokens": 100, "completion_tokens": 10 } });
+            let usage =
+                json!({ "choices": [], "usage": { "prompt_tokens": tokens, "completion_tokens": 10 } });
             events += &format!("data: {end}\n\ndata: {usage}\n\ndata: [DONE]\n\n");
         }
         (200, "content-type: text/event-stream\r\n", events)
     };
     let (status, headers, body) = match script(&seen) {
-        Reply::Text(text) => events(json!({ "content": text }), Some("stop")),
-        Reply::Delta(delta, finish) => events(delta, finish),
+        Reply::Text(text) => events(json!({ "content": text }), Some("stop"), 100),
+        Reply::Counted(text, tokens) => events(json!({ "content": text }), Some("stop"), tokens),
+        Reply::Delta(delta, finish) => events(delta, finish, 100),
         Reply::Http(status, headers, body) => (status, headers, body),
         Reply::Hang => {
             drop(reader.read(&mut [0]));

@@ -7,18 +7,19 @@ use futures::{
     future::{LocalBoxFuture, WeakShared},
 };
 use sha2::{Digest, Sha256};
-use sideband_events::{Command, Exchange, Failure, Fault, Route, Usage};
+use sideband_events::{Command, Exchange, Failure, Fault, Usage};
+use sideband_models::{Attempts, CallError, JUDGE_REVISION, Retry, judge};
 use sideband_projections::answers::{self, Answer};
 use sideband_redact::redact;
 use sideband_text::prompt::Prompt;
 use tokio::{
-    sync::{Semaphore, SemaphorePermit},
-    time::{Instant, sleep, sleep_until, timeout},
+    sync::Semaphore,
+    time::{Instant, sleep_until, timeout},
 };
 
 use super::{
-    Run,
-    faults::{Attempts, Mishap, Remedy, Trouble, judge},
+    slots::{Slot, Slots},
+    task::{Batch, SummaryError, Task},
 };
 use crate::{
     Error, Result,
@@ -31,8 +32,9 @@ use crate::{
 pub(super) struct Key(Sha256);
 
 impl Key {
-    pub fn new(run: &Run, prompt: &Prompt) -> Self {
-        let call = (&run.job.route, run.config.settings.max_output_tokens, &prompt.system, &prompt.user);
+    pub fn new(task: &Task, prompt: &Prompt) -> Self {
+        let max_tokens = task.config.settings.max_output_tokens;
+        let call = (JUDGE_REVISION, &task.job.route, max_tokens, &prompt.system, &prompt.user);
         Self(Sha256::new_with_prefix(serde_json::to_vec(&call).expect("strings and numbers serialize")))
     }
 
@@ -46,34 +48,33 @@ impl Key {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Call {
     pub key: String,
-    pub prompt: Prompt,
+    pub prompt: Rc<Prompt>,
     /// It summarizes a part of the transcript, and merges nothing.
     pub part: bool,
 }
 
-/// An answer, and whether the flight paid for it.
-type Flight = LocalBoxFuture<'static, Result<(Answer, bool), Trouble>>;
+/// An answer to come, and whether it was paid for.
+type PendingAnswer = LocalBoxFuture<'static, Result<(Answer, bool), SummaryError>>;
 
 pub(super) struct Calls {
     journal: Journal,
     model: Rc<dyn Model>,
-    slots: Rc<Semaphore>,
-    /// Routes that a `Retry-After` has paused, and until when.
-    paused: RefCell<BTreeMap<Route, Instant>>,
+    slots: Slots,
     /// Weak, so that a call is aborted once the last job that waits for it is. The number is `fresh_after`.
-    flights: RefCell<BTreeMap<(String, u64), WeakShared<Flight>>>,
+    pending: RefCell<BTreeMap<(String, u64), WeakShared<PendingAnswer>>>,
 }
 
 impl Calls {
     pub fn new(journal: Journal, model: Rc<dyn Model>, slots: Rc<Semaphore>) -> Self {
-        Self { journal, model, slots, paused: RefCell::default(), flights: RefCell::default() }
+        Self { journal, model, slots: Slots::new(slots), pending: RefCell::default() }
     }
 
     /// The place in `keys` of the last one whose answer is stored.
-    pub async fn last_known(&self, run: &Run, keys: Vec<String>) -> Result<Option<usize>> {
-        let after = run.job.fresh_after;
+    pub async fn last_known(&self, task: &Task, keys: Vec<String>) -> Result<Option<usize>> {
+        let after = task.job.fresh_after;
         let search = move |db: &_| {
             for (index, key) in keys.iter().enumerate().rev() {
                 if answers::find(db, key, after)?.is_some() {
@@ -85,24 +86,32 @@ impl Calls {
         self.journal.read(search).await
     }
 
-    pub async fn ask(self: &Rc<Self>, run: &Rc<Run>, call: Call) -> Result<Answer, Trouble> {
+    pub async fn ask(self: &Rc<Self>, task: &Rc<Task>, call: Call) -> Result<Answer, SummaryError> {
         let (key, part) = (call.key.clone(), call.part);
-        let name = (key.clone(), run.job.fresh_after);
-        let joined = self.flights.borrow().get(&name).and_then(WeakShared::upgrade);
+        let name = (key.clone(), task.job.fresh_after);
+        let batch = task.batch.borrow().clone();
+        let joined = self.pending.borrow().get(&name).and_then(WeakShared::upgrade);
+        // One that has ended is still held by the jobs that have yet to hear of it.
+        let joined = joined.filter(|pending| pending.peek().is_none());
         let leads = joined.is_none();
-        let flight = joined.unwrap_or_else(|| {
-            let flight = self.clone().fly(run.clone(), call).boxed_local().shared();
-            let mut flights = self.flights.borrow_mut();
-            flights.retain(|_, it| it.upgrade().is_some());
-            flights.extend(flight.downgrade().map(|weak| (name, weak)));
-            flight
+        let pending = joined.unwrap_or_else(|| {
+            let pending =
+                self.clone().stored_or_new(task.clone(), batch.clone(), call).boxed_local().shared();
+            let mut all = self.pending.borrow_mut();
+            all.retain(|_, other| other.upgrade().is_some());
+            all.extend(pending.downgrade().map(|weak| (name, weak)));
+            pending
         });
         if !leads {
-            self.journal.insist(run.start()).await?;
+            self.journal.insist(task.start()).await?;
         }
-        let (answer, paid) = flight.await?;
+        let outcome = pending.await;
+        if matches!(outcome, Err(SummaryError::Call(_) | SummaryError::Engine(_))) {
+            batch.has_failed.set(true);
+        }
+        let (answer, paid) = outcome?;
         if !(leads && paid) {
-            let (id, start, answer) = (run.job.id.clone(), run.start(), answer.clone());
+            let (id, start, answer) = (task.job.id.clone(), task.start(), answer.clone());
             let reuse = move |tx: &mut Tx| {
                 start(tx)?;
                 let exchange = exchange(tx, &key, &answer, part)?;
@@ -113,36 +122,71 @@ impl Calls {
         Ok(answer)
     }
 
-    /// Gets one answer. Its attempts are recorded under the job that asked first.
-    async fn fly(self: Rc<Self>, run: Rc<Run>, call: Call) -> Result<(Answer, bool), Trouble> {
-        let (key, after) = (call.key.clone(), run.job.fresh_after);
+    async fn stored_or_new(
+        self: Rc<Self>,
+        task: Rc<Task>,
+        batch: Rc<Batch>,
+        call: Call,
+    ) -> Result<(Answer, bool), SummaryError> {
+        let (key, after) = (call.key.clone(), task.job.fresh_after);
         if let Some(answer) = self.journal.read(move |db| Ok(answers::find(db, &key, after)?)).await? {
             return Ok((answer, false));
         }
-        let mut max_tokens = run.config.settings.max_output_tokens;
-        let mut terser = None;
+        let _place = batch.places.acquire().await.map_err(|_| Error::Stopped)?;
+        Ok((self.call_with_retries(&task, &batch, &call).await?, true))
+    }
+
+    /// Gets one answer. Its attempts are recorded under the job that asked first.
+    async fn call_with_retries(
+        &self,
+        task: &Task,
+        batch: &Batch,
+        call: &Call,
+    ) -> Result<Answer, SummaryError> {
+        let mut prompt = Prompt::clone(&call.prompt);
+        let mut max_tokens = task.config.settings.max_output_tokens;
         let mut attempts = Attempts::default();
+        // Waits for a call that is trying again, to see how that ends.
+        drop(batch.retrying.lock().await);
+        let mut turn_to_retry = None;
         loop {
-            let Prompt { system, user } = terser.as_ref().unwrap_or(&call.prompt).clone();
-            let (outcome, usage) =
-                self.attempt(&run, ModelRequest { system, user, max_tokens }, attempts.next()).await?;
-            let mishap = match outcome {
-                Ok(text) => return Ok((self.record_answer(&run, &call, &text, usage).await?, true)),
-                Err(mishap) => mishap,
-            };
-            let remedy = attempts.after(&mishap, max_tokens);
-            if let (Some(pause), Some(_)) = (mishap.retry_after, &remedy) {
-                let mut paused = self.paused.borrow_mut();
-                let until = paused.entry(run.job.route.clone()).or_insert_with(Instant::now);
-                *until = (Instant::now() + pause).max(*until);
+            if batch.has_failed.get() {
+                return Err(SummaryError::Skipped);
             }
-            self.record_mishap(&run, &mishap, usage, remedy.as_ref()).await?;
-            match remedy {
-                Some(Remedy::Wait(pause)) => sleep(pause).await,
-                Some(Remedy::Change { max_tokens: more }) => {
-                    (terser, max_tokens) = (Some(call.prompt.terser()), more)
+            let slot = self.slots.take(&task.job.route).await?;
+            if batch.has_failed.get() {
+                return Err(SummaryError::Skipped);
+            }
+            let request =
+                ModelRequest { system: prompt.system.clone(), user: prompt.user.clone(), max_tokens };
+            let (outcome, usage) = self.attempt(task, &slot, request, attempts.number()).await?;
+            let error = match outcome {
+                Ok(text) => {
+                    drop(slot);
+                    batch.count_answer();
+                    return Ok(self.record_answer(task, call, &text, usage).await?);
                 }
-                None => return Err(Trouble::Fault { fault: mishap.fault, detail: mishap.detail }),
+                Err(error) => error,
+            };
+            let retry = attempts.after(&error, max_tokens);
+            match (retry, error.retry_after) {
+                (None, _) => batch.has_failed.set(true),
+                (Some(_), Some(pause)) => slot.pause_route(pause),
+                (Some(_), None) => {}
+            }
+            drop(slot);
+            self.record_failure(task, &error, usage, retry).await?;
+            let retry = retry.ok_or(error)?;
+            let (resume_at, answers) = (Instant::now() + retry.pause(), batch.answers.get());
+            if turn_to_retry.is_none() {
+                // After an answer to another call, the server works again, and there is no need to take turns.
+                turn_to_retry = Some(batch.retrying.lock().await).filter(|_| batch.answers.get() == answers);
+            }
+            match retry {
+                Retry::After(_) if batch.has_failed.get() => {}
+                Retry::After(_) => sleep_until(resume_at).await,
+                Retry::Terser { max_tokens: more } => (prompt, max_tokens) = (call.prompt.terser(), more),
+                Retry::Remind(reminder) => prompt.user = format!("{}\n\n{reminder}", prompt.user),
             }
         }
     }
@@ -150,43 +194,34 @@ impl Calls {
     /// Records the intent, then makes the call.
     async fn attempt(
         &self,
-        run: &Run,
+        task: &Task,
+        slot: &Slot<'_>,
         request: ModelRequest,
         attempt: u32,
-    ) -> Result<(Result<String, Mishap>, Usage)> {
-        let _slot = self.slot(&run.job.route).await?;
-        let (id, start) = (run.job.id.clone(), run.start());
+    ) -> Result<(Result<String, CallError>, Usage)> {
+        let (id, start) = (task.job.id.clone(), task.start());
         let intend = move |tx: &mut Tx| {
             start(tx)?;
             tx.execute(&id, Command::StartCall { attempt }).map(drop)
         };
         self.journal.insist(intend).await?;
-        let (limit, bytes) =
-            (Duration::from_millis(run.config.settings.summarization_timeout_ms), request.user.len());
-        Ok(match timeout(limit, self.model.complete(&run.job.route, request)).await {
-            Ok(completion) => {
-                let usage = completion.usage;
-                (judge(completion, bytes), usage)
-            }
-            Err(_) => (Err(Fault::Timeout.into()), Usage::default()),
-        })
-    }
-
-    /// A place among the calls at once. None is held while the route is paused, so other routes go on.
-    async fn slot(&self, route: &Route) -> Result<SemaphorePermit<'_>> {
-        loop {
-            let slot = self.slots.acquire().await.map_err(|_| Error::Stopped)?;
-            let until = self.paused.borrow().get(route).copied().filter(|until| *until > Instant::now());
-            let Some(until) = until else { return Ok(slot) };
-            drop(slot);
-            sleep_until(until).await;
+        let time_limit = Duration::from_millis(task.config.settings.summarization_timeout_ms);
+        let Ok(completion) = timeout(time_limit, self.model.complete(&task.job.route, request.clone())).await
+        else {
+            slot.timed_out();
+            return Ok((Err(Fault::Timeout.into()), Usage::default()));
+        };
+        if completion.error.is_none() {
+            slot.answered(time_limit);
         }
+        let usage = completion.usage;
+        Ok((judge(&request, completion), usage))
     }
 
-    async fn record_answer(&self, run: &Run, call: &Call, text: &str, usage: Usage) -> Result<Answer> {
+    async fn record_answer(&self, task: &Task, call: &Call, text: &str, usage: Usage) -> Result<Answer> {
         let clean = redact(text);
         let answer = Answer { text: clean.text.into_owned(), redacted: clean.count };
-        let (id, key, part, stored) = (run.job.id.clone(), call.key.clone(), call.part, answer.clone());
+        let (id, key, part, stored) = (task.job.id.clone(), call.key.clone(), call.part, answer.clone());
         let record = move |tx: &mut Tx| {
             let exchange = if takes_text(tx, &id)? { Some(exchange(tx, &key, &stored, part)?) } else { None };
             tx.execute(&id, Command::AnswerCall { exchange, usage }).map(drop)
@@ -195,16 +230,15 @@ impl Calls {
         Ok(answer)
     }
 
-    async fn record_mishap(
+    async fn record_failure(
         &self,
-        run: &Run,
-        mishap: &Mishap,
+        task: &Task,
+        error: &CallError,
         usage: Usage,
-        remedy: Option<&Remedy>,
+        retry: Option<Retry>,
     ) -> Result<()> {
-        let retry_in_ms =
-            remedy.map(|it| if let Remedy::Wait(pause) = it { pause.as_millis() as u64 } else { 0 });
-        let (id, Mishap { fault, detail, .. }) = (run.job.id.clone(), mishap.clone());
+        let retry_in_ms = retry.map(|retry| retry.pause().as_millis() as u64);
+        let (id, CallError { fault, detail, .. }) = (task.job.id.clone(), error.clone());
         tracing::info!(?fault, retry_in_ms, "a model call failed");
         let record = move |tx: &mut Tx| {
             let detail = if takes_text(tx, &id)? { tx.optional_text(detail.as_deref())? } else { None };

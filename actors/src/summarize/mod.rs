@@ -2,19 +2,25 @@
 
 mod body;
 mod calls;
-mod faults;
 mod parts;
+mod slots;
+mod task;
 
-use std::{cell::Cell, collections::BTreeMap, rc::Rc, sync::Arc};
+use std::{collections::BTreeMap, rc::Rc, sync::Arc};
 
 use actix::{Actor, Addr, AsyncContext, Context, Handler, Message};
 use sideband_events::{Command, Failure, Fault, Job, Route, State, Summary, snapshot, texts};
+use sideband_models::CallError;
 use sideband_projections::{capsule, jobs};
 use tokio::{sync::Semaphore, task::AbortHandle};
 
-use self::{body::borrowed, calls::Calls, faults::Trouble};
+use self::{
+    body::borrowed,
+    calls::Calls,
+    task::{SummaryError, Task},
+};
 use crate::{
-    Config, Error, Result,
+    Error, Result,
     error::refuse,
     journal::{Committed, Tx},
     ports::Model,
@@ -128,23 +134,6 @@ impl Handler<Finished> for Summarize {
     }
 }
 
-/// One attempt at one job's summary.
-struct Run {
-    job: Job,
-    focus: Option<String>,
-    config: Rc<Config>,
-    /// The number of parts, until the start is recorded: a job is `queued` until it gets to a model.
-    unannounced: Cell<Option<u32>>,
-}
-
-impl Run {
-    /// A write that records the start, if nothing has yet. A job that has ended meanwhile ignores it.
-    fn start(&self) -> impl FnOnce(&mut Tx) -> Result<()> + Clone + Send + use<> {
-        let (id, parts) = (self.job.id.clone(), self.unannounced.take());
-        move |tx| parts.map_or(Ok(()), |parts| tx.attempt(&id, Command::StartSummary { parts }).map(drop))
-    }
-}
-
 /// What a summary is made from.
 struct Material {
     job: Job,
@@ -155,11 +144,12 @@ struct Material {
 }
 
 async fn summarize(shared: &Shared, calls: Rc<Calls>, id: &str) -> Result<()> {
-    let Err(trouble) = write(shared, calls, id).await else { return Ok(()) };
-    let (fault, detail) = match trouble {
-        Trouble::Fault { fault, detail } => (fault, detail),
-        Trouble::Engine(error @ Error::Store(_)) => (Fault::Store, Some(error.to_string())),
-        Trouble::Engine(error) => return Err(error),
+    let Err(error) = write(shared, calls, id).await else { return Ok(()) };
+    let (fault, detail) = match error {
+        SummaryError::Call(CallError { fault, detail, .. }) => (fault, detail),
+        SummaryError::Engine(error @ Error::Store(_)) => (Fault::Store, Some(error.to_string())),
+        SummaryError::Engine(error) => return Err(error),
+        SummaryError::Skipped => unreachable!("a skipped call is asked for again"),
     };
     tracing::warn!(?fault, "the summary failed");
     let id = id.to_owned();
@@ -185,35 +175,34 @@ async fn load(shared: &Shared, id: &str) -> Result<Material> {
     shared.journal.read(read).await
 }
 
-async fn write(shared: &Shared, calls: Rc<Calls>, id: &str) -> Result<(), Trouble> {
+async fn write(shared: &Shared, calls: Rc<Calls>, id: &str) -> Result<(), SummaryError> {
     let Material { job, focus, messages, header } = load(shared, id).await?;
     if job.handoff.target_limit.is_some_and(|limit| limit < header + MIN_BODY) {
-        let detail = "the header alone fills the Room's size limit; use a shorter focus".into();
-        return Err(Trouble::Fault { fault: Fault::Target, detail: Some(detail) });
+        let detail = "the header alone fills the Room's size limit; use a shorter focus";
+        return Err(CallError::new(Fault::Target, detail).into());
     }
-    let run =
-        Rc::new(Run { job, focus: focus.clone(), config: shared.config(), unannounced: Cell::new(Some(1)) });
-    let route = run.job.route.clone();
-    let answers = if route.calls_a_model() {
-        Some(parts::answers(&calls, &run, &borrowed(&messages)).await?)
+    let task = Rc::new(Task::new(job, focus.clone(), shared.config()));
+    let route = task.job.route.clone();
+    let whole = if route.calls_a_model() {
+        Some(parts::summarize(&calls, &task, &borrowed(&messages)).await?)
     } else {
         None
     };
-    let (parts, redacted) = answers.as_ref().map_or((1, 0), |it| (it.parts.len().max(1) as u32, it.redacted));
+    let (parts, redacted) = whole.as_ref().map_or((1, 0), |whole| (whole.parts, whole.answer.redacted));
 
     let request = body::Request {
         messages,
         focus,
         route,
-        answer: answers.map(|answers| answers.whole),
-        max_chars: run.config.settings.max_summary_chars,
+        answer: whole.map(|whole| whole.answer.text),
+        max_chars: task.config.settings.max_summary_chars,
         header,
-        target_limit: run.job.handoff.target_limit,
+        target_limit: task.job.handoff.target_limit,
     };
-    let body = compute(run.job.handoff.coverage.chars, move || request.compose()).await?;
-    let body = body.map_err(|fault| Trouble::Fault { fault, detail: None })?;
+    let body = compute(task.job.handoff.coverage.chars, move || request.compose()).await?;
+    let body = body.map_err(CallError::from)?;
 
-    let (id, start) = (id.to_owned(), run.start());
+    let (id, start) = (id.to_owned(), task.start());
     let record = move |tx: &mut Tx| {
         start(tx)?;
         let summary = Summary {

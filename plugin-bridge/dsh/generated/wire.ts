@@ -62,6 +62,15 @@ export interface HostMethods {
 }
 
 /**
+ * What it takes to reach an endpoint. It comes with a request, and is held in memory alone.
+ */
+export type Access = { key: string | null, 
+/**
+ * The variables that name proxies and CA files, as the environment spells them.
+ */
+network: { [key in string]: string }, };
+
+/**
  * Ends the claim of a reader that is not a Session.
  */
 export type Acknowledge = { reader: Address, claim: string, 
@@ -150,11 +159,11 @@ export type Complete = { model: ModelName, request: ModelRequest, };
  */
 export type Completion = { 
 /**
- * Visible text, without reasoning.
+ * The answer's text, which may hold inline reasoning.
  */
 text: string, 
 /**
- * The model produced reasoning.
+ * The model produced reasoning apart from its text.
  */
 reasoned: boolean, 
 /**
@@ -203,7 +212,7 @@ export type Ending = "completed" | "stopped" | "interrupted" | "tokenLimit" | "b
 /**
  * The kinds of failure.
  */
-export type Fault = "rateLimit" | "server" | "transport" | "timeout" | "empty" | "cutOff" | "reasoningOnly" | "overflow" | "auth" | "quota" | "rejected" | "target" | "members" | "stopped" | "store" | "noMatch";
+export type Fault = "rateLimit" | "server" | "transport" | "timeout" | "empty" | "cutOff" | "reasoningOnly" | "overflow" | "auth" | "quota" | "rejected" | "refused" | "toolCall" | "repetition" | "noSummary" | "target" | "members" | "stopped" | "store" | "noMatch";
 
 export type FeedUpdate = { 
 /**
@@ -963,15 +972,15 @@ export type Submit = {
  */
 request: string, sender: Sender, order: Order, capture: CaptureRef, 
 /**
- * The key for the order's own endpoint.
+ * For the order's own endpoint.
  */
-apiKey?: string, };
+access?: Access, };
 
 export type TakeAction = { 
 /**
- * The key for the endpoint that a retry names.
+ * For the endpoint that a retry names.
  */
-apiKey?: string, viewer: Viewer, action: Action, 
+access?: Access, viewer: Viewer, action: Action, 
 /**
  * An id or a prefix. Absent: the latest job that the action fits.
  */

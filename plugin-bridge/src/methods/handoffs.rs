@@ -8,6 +8,7 @@ use sideband_actors::{
     ports::ModelName,
 };
 use sideband_events::{Address, Route, State};
+use sideband_models::Access;
 use sideband_projections::{
     jobs::{self, Viewer},
     status::{Party, Shown, Status},
@@ -61,11 +62,14 @@ pub struct Configure {
 }
 
 impl Serve for Configure {
-    async fn serve(self, caller: &Caller) -> Result<()> {
+    async fn serve(mut self, caller: &Caller) -> Result<()> {
+        let environment = sideband_models::environment();
+        self.settings.drop_unset_key_variable(&environment);
+        let access = Access::from_environment(&environment, self.settings.api_key_env.as_deref());
         caller
             .models
             .endpoints
-            .admit(self.settings.route().as_ref(), None)
+            .admit(self.settings.route().as_ref(), Some(access))
             .map_err(sideband_actors::Error::Refused)?;
         let installation = caller.engine.config().installation.clone();
         caller
@@ -138,9 +142,9 @@ pub struct Submit {
     pub sender: Sender,
     pub order: Order,
     pub capture: CaptureRef,
-    /// The key for the order's own endpoint.
+    /// For the order's own endpoint.
     #[ts(optional)]
-    pub api_key: Option<String>,
+    pub access: Option<Access>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
@@ -157,11 +161,11 @@ impl std::fmt::Display for Queued {
 
 impl Serve for Submit {
     async fn serve(self, caller: &Caller) -> Result<Vec<Queued>> {
-        let Self { request, sender, order, capture, api_key } = self;
+        let Self { request, sender, order, capture, access } = self;
         caller
             .models
             .endpoints
-            .admit(order.route.as_ref(), api_key)
+            .admit(order.route.as_ref(), access)
             .map_err(sideband_actors::Error::Refused)?;
         let conversation = Arc::new(Frozen { peer: caller.peer.clone(), capture: capture.id });
         let queued = caller.engine.send(Submission {
@@ -248,9 +252,9 @@ impl Serve for AwaitJob {
 pub struct TakeAction {
     #[serde(flatten)]
     pub act: Act,
-    /// The key for the endpoint that a retry names.
+    /// For the endpoint that a retry names.
     #[ts(optional)]
-    pub api_key: Option<String>,
+    pub access: Option<Access>,
 }
 
 impl Serve for TakeAction {
@@ -258,7 +262,7 @@ impl Serve for TakeAction {
         caller
             .models
             .endpoints
-            .admit(self.act.route.as_ref(), self.api_key)
+            .admit(self.act.route.as_ref(), self.access)
             .map_err(sideband_actors::Error::Refused)?;
         caller.engine.act(self.act).await
     }

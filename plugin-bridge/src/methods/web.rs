@@ -122,7 +122,7 @@ impl Serve for HandOff {
         let HandoffForm { targets, scope, focus, delivery, preview } = form;
         let targets = targets.iter().map(|it| target(it)).collect::<Result<_>>()?;
         let order = Order { targets, scope, focus, delivery, preview, ..Order::default() };
-        let queued = Submit { request, sender: session.into(), order, capture, api_key: None };
+        let queued = Submit { request, sender: session.into(), order, capture, access: None };
         Ok(lines(queued.serve(caller).await?))
     }
 }

@@ -1,0 +1,6 @@
+mod access;
+mod answers;
+mod cuts;
+mod errors;
+mod responses;
+mod server;
