@@ -86,6 +86,23 @@ test("an endpoint gets the key that apiKeyEnv names, also after an edit, and the
   }
 });
 
+test("a key in the place of apiKeyEnv is refused by the card, and never reaches the store", async (t) => {
+  const endpoint = await Model.start();
+  t.after(() => endpoint.close());
+  const [inRow, inCard] = ["Zq7Lm2Vx9Tb4Rk8Wn3Hc6Yd1Fs5Gp0Ja", "correcthorse"];
+  const dsh = await startDsh(t, { settings: { endpoint: endpoint.url, model: "local", apiKeyEnv: inRow } });
+  const refusal = await dsh.callPlugin("sideband-setup", "save", { changes: { apiKeyEnv: inCard } });
+  assert.match(JSON.stringify(refusal), /never the key itself/);
+  await dsh.send(await dsh.session("Source", "Use fact-redis."), "agent:codex", "delivered");
+
+  const card = await dsh.callPlugin("sideband-setup", "settings", {});
+  const files = readdirSync(dsh.store, { withFileTypes: true }).filter((entry) => entry.isFile());
+  const stored = files.map(({ name }) => readFileSync(join(dsh.store, name), "latin1"));
+  for (const text of [JSON.stringify([refusal, card]), dsh.output, ...stored]) {
+    assert.ok(!text.includes(inRow) && !text.includes(inCard));
+  }
+});
+
 test("a new concurrency holds at once, and no call is made again for it", async (t) => {
   const dsh = await startDsh(t, { settings: { concurrency: 1 } });
   const source = await dsh.session("Source", "Hello.");

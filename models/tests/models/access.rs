@@ -75,6 +75,7 @@ async fn a_server_on_this_machine_needs_no_proxy() {
 async fn a_private_certificate_is_trusted_only_when_a_variable_names_it() {
     let made = rcgen::generate_simple_self_signed(["127.0.0.1".into()]).unwrap();
     let key = PrivatePkcs8KeyDer::from(made.signing_key.serialize_der());
+    #[allow(deprecated, reason = "it takes the one provider that is built in")]
     let config = ServerConfig::builder()
         .with_no_client_auth()
         .with_single_cert(vec![made.cert.der().clone()], key.into());

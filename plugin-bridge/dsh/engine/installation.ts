@@ -16,7 +16,7 @@ export const BINARY: string = resolve(
 
 /** What the engine needs to find programs, configuration files, proxies and certificates. */
 const INHERITED =
-  /^(PATH|PATHEXT|HOME|USER|LANG|LC_\w+|TZ|TMPDIR|TE?MP|XDG_\w+|(HTTPS?|ALL|NO)_PROXY|SSL_CERT_(FILE|DIR)|SIDEBAND_LOG|RUST_(LOG|BACKTRACE)|CODEX_HOME|CLAUDE_CONFIG_DIR|SYSTEMROOT|COMSPEC|USERPROFILE|(LOCAL)?APPDATA)$/i;
+  /^(PATH|PATHEXT|HOME|USER|LANG|LC_\w+|TZ|TMPDIR|TE?MP|XDG_\w+|(HTTPS?|ALL|SOCKS|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|SIDEBAND_LOG|RUST_(LOG|BACKTRACE)|CODEX_HOME|CLAUDE_CONFIG_DIR|SYSTEMROOT|COMSPEC|USERPROFILE|(LOCAL)?APPDATA)$/i;
 
 export function engineEnvironment(): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name)));

@@ -7,6 +7,10 @@ import { listProviders } from "../host/model.ts";
 import type { SavedSettings } from "../host/saved.ts";
 import type { Card, Remote, SetupApi } from "./api.ts";
 
+function hasVariable(name: string): boolean {
+  return Object.hasOwn(process.env, name) && Boolean(process.env[name]);
+}
+
 export function setupApi(
   ctx: Context,
   running: () => Promise<{ bridge: Bridge; saved: SavedSettings }>,
@@ -21,11 +25,17 @@ export function setupApi(
     settings: card,
     async save({ changes }): Promise<Card> {
       const { bridge, saved } = await running();
+      // What is saved is kept in a file, and a name that no variable has may be the key itself.
+      if (changes?.apiKeyEnv && !hasVariable(changes.apiKeyEnv)) {
+        throw new Error(
+          "apiKeyEnv names no variable in DSH's environment; give its name, never the key itself",
+        );
+      }
       if (changes) await bridge.engine.call("checkSettings", { settings: saved.preview(changes) });
       await saved.save(changes);
       return card();
     },
-    hasVariable: async ({ name }) => Object.hasOwn(process.env, name) && Boolean(process.env[name]),
+    hasVariable: async ({ name }) => hasVariable(name),
     doctor: async () => (await engine()).call("relayDoctor", {}),
     plan: async ({ host }) => (await engine()).call("relayPlan", { host }),
     write: async ({ host }) => (await engine()).call("relayWrite", { host }),

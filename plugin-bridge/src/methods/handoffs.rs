@@ -63,9 +63,10 @@ pub struct Configure {
 
 impl Serve for Configure {
     async fn serve(mut self, caller: &Caller) -> Result<()> {
-        let environment = sideband_models::environment();
-        self.settings.drop_unset_key_variable(&environment);
-        let access = Access::from_environment(&environment, self.settings.api_key_env.as_deref());
+        // Only `initialize` can tell a variable's name from a key, and the plugin starts anew for a new one.
+        let known = caller.engine.config().settings.api_key_env.clone();
+        self.settings.api_key_env.take_if(|name| Some(&*name) != known.as_ref());
+        let access = Access::from_environment(&sideband_models::environment(), None);
         caller
             .models
             .endpoints
