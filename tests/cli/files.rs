@@ -87,6 +87,32 @@ fn a_bad_file_names_its_line_and_cause_and_stores_nothing() {
 }
 
 #[test]
+fn one_of_several_conversations_is_sent_once_it_is_chosen() {
+    let home = Home::new();
+    let line = |title, text| json!({ "title": title, "messages": [{ "role": "user", "content": text }] });
+    let file = home.write(
+        "chats",
+        format!("{}\n{}\n", line("Zoo", "Feed the zebras. password=hunter2Xy9"), line("Pool", USER)),
+    );
+    assert_eq!(
+        home.run(&["send", file]).fails(1),
+        format!(
+            "sideband: chats: it holds 2 conversations:\n  #1  Zoo  \"Feed the zebras. password=[redacted]\"\n  \
+             #2  Pool  \"{USER}\"\nChoose one by its id, title or number, as in --conversation '#1'\n"
+        )
+    );
+    assert!(!home.store().exists());
+
+    let send = |choice| home.run(&["send", file, "--conversation", choice]).ok();
+    let source =
+        |capsule: &str| capsule.lines().find(|line| line.starts_with("Source Session:")).unwrap().to_owned();
+    let pool = send("Pool");
+    assert!(body(&pool).contains("Never push to main.") && !home.store_holds("zebras"));
+    assert_eq!(source(&send("2")), source(&pool));
+    assert_ne!(source(&send("1")), source(&pool));
+}
+
+#[test]
 fn a_file_over_the_limit_is_refused_unread() {
     let home = Home::new();
     File::create(home.0.path().join("huge")).unwrap().set_len((256 << 20) + 1).unwrap();

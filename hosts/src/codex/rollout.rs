@@ -12,7 +12,9 @@ use crate::{
     lines::{Forward, Source},
 };
 
-pub const SESSIONS: &str = "sessions";
+/// The type of a rollout's first record.
+pub const HEADER: &str = "session_meta";
+const SESSIONS: &str = "sessions";
 pub const ARCHIVED_SESSIONS: &str = "archived_sessions";
 
 /// `rollout-<time>-<thread>.jsonl`, with `_<file>` after the thread once it has been rewound.
@@ -57,7 +59,6 @@ pub fn files(home: &Path) -> Result<Vec<PathBuf>> {
 /// The payload of `session_meta`.
 #[derive(Default, Deserialize)]
 pub struct Meta {
-    pub id: Option<String>,
     pub cwd: Option<String>,
     #[serde(default)]
     pub source: Value,
@@ -96,7 +97,7 @@ impl Rollout {
             None => Meta::default(),
             Some(line) if !line.bytes.ends_with(b"\n") && json::is_torn(line) => Meta::default(),
             Some(line) => match Record::parse(line, &source.path)? {
-                Some(record) if &*record.r#type == "session_meta" => record.payload()?,
+                Some(record) if &*record.r#type == HEADER => record.payload()?,
                 _ => return Err(unknown_format(&source.path, line.offset)),
             },
         };

@@ -3,4 +3,5 @@
 mod builders;
 mod claude;
 mod codex;
+mod formats;
 mod homes;
