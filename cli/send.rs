@@ -2,10 +2,11 @@
 
 use std::{
     env,
+    ffi::OsString,
     path::{Path, PathBuf},
 };
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 use clap::{ArgGroup, Args, ValueEnum, error::ErrorKind};
 use sha2::{Digest, Sha256};
 use sideband_actors::{Act, ClaimRequest, Order, Sender, Target};
@@ -15,7 +16,7 @@ use sideband_bridge::{
     grammar,
     methods::{Acknowledge, ShowJob, TakeAction},
 };
-use sideband_events::{Address, Claim, Delivery, Route, Scope};
+use sideband_events::{Address, Claim, Delivery, Route, Scope, snapshot::Message};
 use sideband_hosts::chat;
 use sideband_projections::{jobs::Viewer, status::Action};
 
@@ -28,8 +29,11 @@ use crate::{
 #[derive(Args)]
 #[command(group = ArgGroup::new("scope").args(["last", "all", "new"]))]
 pub struct Send {
-    /// Chat messages as a JSON array, an object with "messages", or JSON Lines; - reads standard input
+    /// An agent's transcript, a chat's export, messages as JSON, or plain text; - reads standard input
     file: PathBuf,
+    /// Which conversation to send, from a file that holds several
+    #[arg(long, value_name = "ID|TITLE|N")]
+    conversation: Option<String>,
     /// A Session's id, prefix or title, or agent:<name>. With none, the capsule goes to standard output
     #[arg(long, value_name = "TARGET")]
     to: Vec<String>,
@@ -114,7 +118,8 @@ pub fn access(route: Option<&Route>) -> Option<Access> {
 
 impl Send {
     pub async fn run(self, place: &Place, output: Output) -> Result<()> {
-        let transcript = Transcript::new(chat::read(&self.file)?);
+        let (messages, conversation) = read(&self.file, self.conversation.as_deref())?;
+        let transcript = Transcript::new(messages);
         let to_stdout = self.to.is_empty();
         let order = Order {
             targets: if to_stdout {
@@ -136,7 +141,7 @@ impl Send {
             route: self.summarizer.route().or(Some(Route::BuiltIn)),
         };
         let (client, access) = (place.engine().await?, access(order.route.as_ref()));
-        let queued = client.send(sender(&self.file), order, transcript, access).await?;
+        let queued = client.send(sender(&self.file, conversation), order, transcript, access).await?;
         if let ([job], true) = (&queued[..], to_stdout) {
             return print_capsule(&client, &job.id, output).await;
         }
@@ -152,9 +157,27 @@ impl Send {
     }
 }
 
-fn sender(file: &Path) -> Sender {
-    let path = file.canonicalize().unwrap_or_else(|_| file.into());
-    let digest = hex::encode(&Sha256::digest(path.as_os_str().as_encoded_bytes())[..6]);
+/// The file's messages and, if it holds several conversations, the chosen one's name.
+fn read(file: &Path, choice: Option<&str>) -> Result<(Vec<Message>, Option<String>)> {
+    let read = chat::read(file, choice).and_then(|mut chat| {
+        let conversation = chat.conversation.take();
+        Ok((chat.into_messages()?, conversation))
+    });
+    let name = if file == Path::new("-") { "standard input".into() } else { file.display().to_string() };
+    read.map_err(|error| match error {
+        chat::Error::Transcript(error) => error.into(),
+        _ if error.needs_choice() => {
+            anyhow!("{name}: {error}\nChoose one by its id, title or number, as in --conversation '#1'")
+        }
+        _ => anyhow!("{name}: {error}"),
+    })
+}
+
+fn sender(file: &Path, conversation: Option<String>) -> Sender {
+    let mut path = file.canonicalize().unwrap_or_else(|_| file.into()).into_os_string();
+    // Each conversation of a file is a source of its own, with its own mark for `--new`.
+    path.extend(conversation.map(|name| OsString::from(format!("\0{name}"))));
+    let digest = hex::encode(&Sha256::digest(path.as_encoded_bytes())[..6]);
     let name = file.file_name().filter(|name| *name != "-").map(|name| name.to_string_lossy().into_owned());
     let (address, title) = if name.is_some() { (digest, name) } else { ("stdin".into(), None) };
     Sender { address: Address::File(address), title, route: None }
