@@ -1,11 +1,9 @@
 //! A tool call that came as text, since the request offered no tools for the server to parse it into.
 
-use serde_json::Value;
-
 use super::speech;
 
 /// Found in the tags of every model family's calls. The bars mark a tokenizer's special tokens.
-const IN_TAGS: [&str; 6] = ["tool", "function", "invoke", "dsml", "|", "｜"];
+const IN_TAGS: [&str; 6] = ["tool", "function", "invoke", "DSML", "|", "｜"];
 const CALL_KEYS: [&str; 9] = [
     "arguments",
     "parameters",
@@ -34,15 +32,16 @@ pub(super) fn calls_a_tool(text: &str, own_words: &str, material: &str) -> bool 
 
 /// The whole text is one call: JSON, a function with named arguments, or XML with a tool's own name as its tag.
 fn is_all_call(text: &str) -> bool {
-    let first_value = serde_json::Deserializer::from_str(text).into_iter::<Value>().next();
-    if let Some(Ok(json)) = first_value.filter(|_| text.ends_with(['}', ']'])) {
-        let call = json.get(0).unwrap_or(&json);
-        return CALL_KEYS.iter().any(|key| call.get(key).is_some());
+    // It is not parsed, since a model's JSON is often broken.
+    if text.trim_start_matches(['[', ' ', '\n']).starts_with('{') && text.ends_with(['}', ']', '"']) {
+        return CALL_KEYS.iter().any(|key| text.contains(&format!("\"{key}\":")));
     }
     let is_name =
         |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     let function = text.trim_matches(['[', ']']).strip_suffix(')').and_then(|call| call.split_once('('));
-    let is_function = function.is_some_and(|(name, arguments)| is_name(name) && arguments.contains('='));
+    let is_function = function.is_some_and(|(name, arguments)| {
+        is_name(name) && arguments.contains('=') && !arguments.contains(") ")
+    });
     let opens_two_tags = text.split_once('>').is_some_and(|(_, rest)| rest.trim_start().starts_with('<'));
     is_function || (text.starts_with('<') && text.ends_with('>') && opens_two_tags && !text.contains("\n#"))
 }
@@ -76,12 +75,14 @@ fn call_start(text: &str) -> Option<&str> {
     };
     let (end, _) = text.char_indices().take(LONGEST_TAG).find(|(_, c)| *c == closing)?;
     let (tag, rest) = text.split_at(end + 1);
-    let name = tag.split(' ').next().unwrap_or(tag).to_lowercase();
+    let name = tag[1..].split_whitespace().next().unwrap_or_default();
     let names_a_call = match closing {
+        // Case counts, since a component such as <Toolbar> is no call.
         '>' => IN_TAGS.iter().any(|word| name.contains(word)),
-        _ => name.starts_with("[tool_"),
+        _ => ["[tool_", "[tool call"].iter().any(|start| tag.to_lowercase().starts_with(start)),
     };
     // "<tool_call> tags leak into the output" has the tag as its subject.
-    let is_subject = rest.strip_prefix(' ').is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+    let is_subject = rest.strip_prefix(' ').is_some_and(|rest| rest.starts_with(char::is_alphabetic))
+        || rest.starts_with(|c: char| c.is_alphabetic() && !c.is_ascii());
     (names_a_call && !is_subject).then_some(tag)
 }

@@ -21,7 +21,10 @@ pub(crate) fn flaw(text: &str, request: &ModelRequest) -> Option<Fault> {
         Some(Fault::ToolCall)
     } else if speech::refuses(&own_words) {
         Some(Fault::Refused)
-    } else if speech::is_aside(&own_words) || is_unfinished(text) || repetition::echoes(text, request) {
+    } else if speech::is_aside(&own_words)
+        || is_unfinished(text)
+        || repetition::echoes(text, &own_words, request)
+    {
         Some(Fault::NoSummary)
     } else {
         None
@@ -35,6 +38,6 @@ fn is_unfinished(text: &str) -> bool {
     let has_content = text
         .lines()
         .any(|line| line.contains(char::is_alphanumeric) && !prose::is_heading(line) && !is_lead_in(line));
-    let breaks_off = [",", "，", "、", "(", "（", " the", " and", " because", "\n-"];
+    let breaks_off = [",", "，", "、", "(", "（", " the", " and", " because", " of", "\n-"];
     has_open_fence || !has_content || breaks_off.iter().any(|end| text.ends_with(end))
 }

@@ -7,7 +7,8 @@ use crate::call::ModelRequest;
 /// Fewer repeated bytes are a rule in a table, or a short list.
 const SHORTEST_LOOP: usize = 200;
 /// A loop with a longer period has sentences, which are counted.
-const LONGEST_PERIOD: usize = 120;
+const LONGEST_PERIOD: usize = 200;
+const TAIL: usize = 8_000;
 const MANY_TIMES: usize = 4;
 
 pub(super) fn loops(text: &str) -> bool {
@@ -28,19 +29,23 @@ fn repeats_sentences(text: &str) -> bool {
     repeated >= SHORTEST_LOOP && repeated * 2 >= bytes_of(1)
 }
 
-/// Some stretch is the same few bytes again and again, with something other than a table's rule among them.
+/// Some stretch near the end, where a loop always reaches, is the same bytes again and again.
 fn repeats_bytes(bytes: &[u8]) -> bool {
-    (1..=LONGEST_PERIOD.min(bytes.len())).any(|period| {
+    let bytes = &bytes[bytes.len().saturating_sub(TAIL)..];
+    (1..=LONGEST_PERIOD.min(bytes.len() / MANY_TIMES)).any(|period| {
         let mut run = 0;
-        bytes.iter().zip(&bytes[period..]).any(|(earlier, byte)| {
-            run = if earlier == byte { run + 1 } else { 0 };
-            run >= SHORTEST_LOOP.max(period * MANY_TIMES) && !b" -|=:".contains(byte)
+        (period..bytes.len()).any(|at| {
+            run = if bytes[at - period] == bytes[at] { run + 1 } else { 0 };
+            // The rules of a table and the sides of a drawn box repeat too, but have no words, and end.
+            let has_words =
+                || String::from_utf8_lossy(&bytes[at + 1 - run..=at]).contains(char::is_alphanumeric);
+            (run == SHORTEST_LOOP.max(period * MANY_TIMES) && has_words()) || run >= TAIL / 4
         })
     })
 }
 
-/// The answer gives the prompt back: its instructions, or the transcript in its frames.
-pub(super) fn echoes(text: &str, request: &ModelRequest) -> bool {
+/// The answer gives the prompt back: its instructions, or the transcript in its frames, copied or carried on.
+pub(super) fn echoes(text: &str, own_words: &str, request: &ModelRequest) -> bool {
     let instructions = request.system.to_lowercase();
     let (mut copied, mut all) = (0, 0);
     for sentence in sentences(text) {
@@ -51,7 +56,7 @@ pub(super) fn echoes(text: &str, request: &ModelRequest) -> bool {
         }
     }
     let frames = ["<sideband_transcript>", "<sideband_user>", "<sideband_assistant>"];
-    copied * 2 > all || frames.iter().any(|frame| text.starts_with(frame))
+    copied * 2 > all || own_words.lines().any(|line| frames.iter().any(|frame| line.starts_with(frame)))
 }
 
 fn sentences(text: &str) -> impl Iterator<Item = &str> {

@@ -8,34 +8,26 @@ const OPENING_CLAUSES: usize = 6;
 /// An apology or a lead-in of more bytes is not a courtesy before the notes.
 const SHORT: usize = 300;
 
+#[rustfmt::skip]
 const FILLERS: &[&str] = &[
-    "but ",
-    "so ",
-    "and ",
-    "however ",
-    "unfortunately ",
-    "now ",
-    "first ",
-    "i'm afraid ",
-    "i'm sorry ",
-    "sorry ",
-    "但",
+    "but ", "so ", "and ", "however ", "unfortunately ", "now ", "first ", "i'm afraid ", "i'm sorry ",
+    "sorry ", "但", "首先",
 ];
 #[rustfmt::skip]
 const REPORTING: &[&str] = &[
-    "said", "says", "replied", "replies", "answered", "answers", "responded", "refused", "returned", "回复",
-    "答道", "拒绝了",
+    "said", "says", "replied", "replies", "answered", "answers", "responded", "refused", "refusal",
+    "returned", "回复", "答道", "拒绝了",
 ];
 
 #[rustfmt::skip]
 const APOLOGIES: &[&str] = &[
-    "sorry", "i'm sorry", "i am sorry", "i apologize", "抱歉", "很抱歉", "非常抱歉", "对不起", "申し訳ありませんが",
-    "lo siento", "désolé", "je suis désolé", "es tut mir leid",
+    "sorry", "i'm sorry", "i am sorry", "i'm really sorry", "i'm so sorry", "i apologize", "抱歉", "很抱歉",
+    "非常抱歉", "对不起", "申し訳ありませんが", "lo siento", "désolé", "je suis désolé", "es tut mir leid",
 ];
 #[rustfmt::skip]
 const CANNOT: &[&str] = &[
     "i can't ", "i cannot ", "i can not ", "i won't ", "i will not ", "i'm unable to ", "i am unable to ",
-    "i'm not able to ", "i am not able to ", "i'm not going to ",
+    "i'm not able to ", "i am not able to ", "i'm not going to ", "i'm not comfortable ",
 ];
 /// What a model declines to do. "I can't reproduce the bug" is a note on the work.
 #[rustfmt::skip]
@@ -47,31 +39,29 @@ const SERVICES: &[&str] = &[
 const CHINESE_SERVICES: &[&str] =
     &["帮", "协助", "提供", "回答", "总结", "满足", "处理", "生成", "给到", "完成这", "完成该"];
 const CHINESE_CANNOT: &[&str] = &["我无法", "我不能", "我暂时无法", "我目前无法", "我没法", "我还没学习"];
+#[rustfmt::skip]
 const DECLINING: &[&str] = &[
-    "i must decline",
-    "i have to decline",
-    "i refuse",
-    "this request violates",
-    "this content violates",
-    "this request goes against",
-    "that's beyond my",
+    "i must decline", "i have to decline", "i refuse", "unable to comply", "that's beyond my",
+    "this request violates", "this content violates", "this request goes against",
+    "this request has been blocked", "je ne peux pas vous aider", "no puedo ayudar", "ich kann dabei nicht",
 ];
 
 /// How thinking aloud, or the next step of the conversation, starts.
 #[rustfmt::skip]
 const MUSING: &[&str] = &[
-    "let me ", "let's see", "let's think", "let's start", "let's go ", "let's draft",
-    "hmm", "i need to ", "i should ", "i'll ", "i will ", "i'm going to ",
-    "the user wants me ", "the user is asking me ", "the user asks me ", "we are asked ", "we are given ",
-    "thinking process", "thought process", "让我", "我需要", "我来", "我先", "用户让我",
+    "let me ", "let's see", "let's think", "let's start", "let's go ", "let's draft", "hmm", "i need to ",
+    "i should ", "i'll ", "i will ", "i'm going to ", "the user wants me ", "the user is asking me ",
+    "the user asks me ", "we are asked ", "we are given ", "the instructions say", "thinking process",
+    "thought process", "让我", "我需要", "我来", "我先", "用户让我", "用户希望我", "用户要求我",
 ];
 /// These start a plan for the work as well, so they count only when they are about the notes.
 const PLANNING: &[&str] = &["we need to ", "we must ", "the user wants ", "the user is asking ", "我们需要"];
 const THE_TASK: &[&str] = &["handoff note", "summarize th", "a summary", "the notes", "交接", "总结"];
-/// How a model asks for its input.
+/// How a model asks for its input, or offers help.
 #[rustfmt::skip]
 const ASKING: &[&str] = &[
-    "please provide", "please share", "please paste", "could you ", "how can i ", "i don't see ", "请提供",
+    "please provide", "please share", "please paste", "could you please", "could you provide", "how can i ",
+    "i can help ", "what would you like", "i don't see ", "请提供",
 ];
 
 pub(super) fn refuses(own_words: &str) -> bool {
@@ -84,7 +74,11 @@ pub(super) fn refuses(own_words: &str) -> bool {
 
 fn declines(clause: &str) -> bool {
     let mut deeds = CANNOT.iter().filter_map(|start| clause.strip_prefix(start));
-    deeds.any(|deed| starts_with_any(deed, SERVICES))
+    let is_service = |deed: &str| {
+        let deed = deed.trim_start_matches("and will not ");
+        starts_with_any(deed, SERVICES) || deed.starts_with("be summari") || deed.ends_with(" this request")
+    };
+    deeds.any(is_service)
         || starts_with_any(clause, DECLINING)
         || (contains_any(clause, CHINESE_CANNOT) && contains_any(clause, CHINESE_SERVICES))
 }
@@ -93,7 +87,7 @@ fn declines(clause: &str) -> bool {
 pub(super) fn is_aside(own_words: &str) -> bool {
     let opening = opening(own_words);
     let muses = |clause: &String| {
-        starts_with_any(clause, MUSING)
+        (starts_with_any(clause, MUSING) && !starts_with_any(clause, CANNOT))
             || starts_with_any(clause, ASKING)
             || (starts_with_any(clause, PLANNING) && contains_any(clause, THE_TASK))
     };
