@@ -90,6 +90,11 @@ for (const [fault, reply, changed] of [
   ["silence", { hold: new Promise(() => {}) }],
   ["empty", {}],
   ["length", { text: "Half an ans", finish: "length" }, true],
+  ["markup", { text: '<tool_call>{"name": "Half an ans"}</tool_call>' }, true],
+  ["loop", { text: "- Half an answer.\n".repeat(200) }, true],
+  ["thought", { text: "<think>Half an ans</think>" }, true],
+  ["aborted", { text: "Half an ans", finish: "abort" }],
+  ["unfinished", { text: "Half an ans", finish: null }],
   ["reasoning", { reasoning: "Let me think.", finish: "length" }, true],
 ]) {
   test(`the fault "${fault}" is survived by ${changed ? "a changed" : "a"} retry`, async () => {
@@ -113,6 +118,7 @@ test("a context overflow is met with smaller parts, and nothing is left out", as
 
 for (const [fault, reply, fix] of [
   ["auth", { status: 401, error: "Authentication failed" }, /key/i],
+  ["refusal", { text: "I'm sorry, but I can't help with that." }, /refused to summarize/],
   ["quota", { status: 402, error: "Insufficient Balance" }, /balance|quota|credit/i],
 ]) {
   test(`the fault "${fault}" fails at once with its fix, and retry resumes from the stored snapshot`, async () => {
