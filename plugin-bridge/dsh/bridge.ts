@@ -10,11 +10,14 @@ import type { Generation } from "./host/adapter.ts";
 import { Breaker } from "./host/breaker.ts";
 import { type Agent, type Context, dshHome, rootOf, rowsLoaded } from "./host/dsh.ts";
 import { Host } from "./host/host.ts";
+import { rowsStarted } from "./host/support.ts";
 
 /** The rows' configurations, as the user wrote them. */
 type Rows = Params<"configure">;
 
 let current: Bridge | undefined;
+/** Why a row's configuration was refused. From 0.2 on, DSH then runs without that row. */
+const refusals = new Map<keyof Rows, string>();
 
 export class Bridge {
   readonly engine: Engine;
@@ -23,6 +26,7 @@ export class Bridge {
   /** Runs at shutdown or when the last row leaves, whichever is first. */
   readonly #close: () => void | Promise<void>;
   readonly #joined = new Set<keyof Rows>();
+  readonly #everJoined = new Set<keyof Rows>();
   #rows: Rows = { settings: {} as Rows["settings"], relay: null };
 
   /** Hands a row's configuration to the engine, which then runs for as long as any row is loaded. */
@@ -31,25 +35,34 @@ export class Bridge {
     const bridge = current;
     ctx.effect(() => {
       bridge.#joined.add(row);
+      bridge.#everJoined.add(row);
+      refusals.delete(row);
       bridge.#configure({ ...bridge.#rows, [row]: config });
       return () => bridge.#leave(row);
     });
     return bridge;
   }
 
+  /** The other row must not run the engine on this one's defaults, which may choose another model or wider roots. */
+  static refuse(row: keyof Rows, cause: string): void {
+    refusals.set(row, cause);
+  }
+
   /** It lives on the root context, so that one row can be reloaded while the other keeps the engine. */
   private constructor(root: Context, generation: Generation) {
     const logger = root.logger("sideband");
     const home = dshHome(root);
-    const store = join(home, "sideband");
     const versions = `DSH ${describeInstallation(home).dshVersion ?? "(unknown)"}, Sideband ${manifest.version}`;
-    this.breaker = new Breaker(root, logger, { note: join(store, "delivery-stopped.txt"), versions });
+    this.breaker = new Breaker(root, logger, versions);
     this.engine = new Engine({
-      store,
+      store: join(home, "sideband"),
       logger,
       handlers: () => this.host.handlers(),
-      hostReady: () => rowsLoaded(root),
+      hostReady: () => rowsLoaded(root).then(rowsStarted),
       greeting: () => {
+        for (const [row, cause] of refusals) {
+          if (!this.#everJoined.has(row)) throw new Error(`its configuration is invalid: ${cause}`);
+        }
         const { apiKeyEnv } = this.#rows.settings;
         const apiKey = (apiKeyEnv && process.env[apiKeyEnv]) || null;
         return { ...this.#rows, installation: describeInstallation(home), apiKey };

@@ -23,7 +23,7 @@ use crate::{
 const HELP: &str = "\
 Sideband hands a summary of this conversation to another, without stopping either.
 /sideband [send] TARGET... [options]
-  TARGET             session:<id>, an id prefix, \"a title\", @a title, room:<id>, agent:<name> or new
+  TARGET             session:<id>, an id prefix, \"a title\", @a title, agent:<name>, new, or on DSH rc.8 room:<id>
   --last N           the last N visible messages (default: {last})
   --all              the whole conversation
   --new              what this target has not been sent yet
@@ -95,10 +95,14 @@ pub fn acted(action: Action, status: &Status) -> String {
 /// The page knows the first line, and draws the capsule in this reply's place.
 fn capsule_pointer(status: &Status) -> String {
     let id = &status.id;
-    format!(
-        "Sideband capsule: {id}\n{status}\n\
-         DSH's page shows the text here; in a terminal, `sideband show {id}` prints it."
-    )
+    let whereabouts = if status.erased {
+        "Its text has been erased.".into()
+    } else if status.first_line.is_none() {
+        "It has no capsule.".into()
+    } else {
+        format!("DSH's page shows the text here; in a terminal, `sideband show {id}` prints it.")
+    };
+    format!("Sideband capsule: {id}\n{status}\n{whereabouts}")
 }
 
 fn targets(targets: &[TargetInfo]) -> String {

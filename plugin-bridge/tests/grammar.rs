@@ -144,7 +144,7 @@ fn an_error_names_the_word_and_the_fix() {
         ("new --delivery loud", "loud", "quiet or"),
         ("new --preview=no", "--preview", "takes no value"),
         ("new --focus", "--focus", "needs text"),
-        ("new --focus \"risks --all", "risks", "never closed"),
+        ("new --focus \"risks --all", "quote", "never closed"),
         ("new --focus a --focus b", "--focus", "twice"),
         ("--focus risks new", "target", "before --focus"),
         ("send session: --all", "session:", "needs a name"),

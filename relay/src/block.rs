@@ -38,12 +38,14 @@ pub struct Block {
 
 /// The launcher in effect: the chosen one, `npx` if a package is pinned, else `dsh`.
 ///
-/// Where none is chosen and DSH has never been seen, it is `direct`, which needs nothing of DSH.
+/// Where none is chosen and DSH has never been seen, it is `direct`, which needs nothing of DSH. So it is
+/// for DSH's single executable, which cannot be made to leave a project whose `.env` it rejects.
 pub fn launcher(settings: &Settings, installation: &Installation) -> Launcher {
     match settings.launcher {
         Some(chosen) => chosen,
         None if settings.dsh_package.is_some() => Launcher::Npx,
         None if installation.node.is_none() && installation.dsh_entry.is_none() => Launcher::Direct,
+        None if installation.is_single_executable() => Launcher::Direct,
         None => Launcher::Dsh,
     }
 }
@@ -93,6 +95,10 @@ pub(crate) fn server(installation: &Installation) -> Result<(String, Vec<String>
 
 fn through_dsh(installation: &Installation) -> Result<(String, Vec<String>), Error> {
     let node = installation.node.as_deref().ok_or(Error::Unknown("Node"))?;
+    if installation.is_single_executable() {
+        let executable = paths::text(&paths::lasting(installation, "DSH", node)?)?;
+        return Ok((executable, vec!["--profile".into(), profile::NAME.into()]));
+    }
     let entry = installation.dsh_entry.as_deref().filter(|entry| entry.is_absolute());
     let args = vec![
         "--import".into(),

@@ -1,9 +1,10 @@
 //! The report of `relay_doctor` and the text of `/relay-setup`. Neither starts a process.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 use ts_rs::TS;
 
 use crate::document::Slot;
@@ -86,9 +87,10 @@ pub fn doctor(settings: &Settings, installation: &Installation) -> Doctor {
     let roots = paths::workspace_roots(settings, installation);
     let credentials = paths::credentials(settings, installation);
 
-    let refusal = setup::requirements(settings, installation, settings.host).err();
+    let refusal = why_off(installation)
+        .or_else(|| Some(setup::requirements(settings, installation, settings.host).err()?.to_string()));
     let absent_roots = roots.iter().filter(|root| !root.is_dir());
-    let warnings = (refusal.iter().map(ToString::to_string))
+    let warnings = (refusal.iter().cloned())
         .chain(launcher_warnings(settings, installation))
         .chain(absent_roots.map(|root| format!("The workspace root {} is not a folder.", root.display())))
         .collect();
@@ -113,6 +115,12 @@ pub fn doctor(settings: &Settings, installation: &Installation) -> Doctor {
     }
 }
 
+/// Why the plugin has turned itself off in the DSH that last ran in this home, and which versions work.
+pub fn why_off(installation: &Installation) -> Option<String> {
+    let note = fs::read(paths::home(installation).join("sideband-off.json")).ok()?;
+    Some(serde_json::from_slice::<Value>(&note).ok()?["message"].as_str()?.into())
+}
+
 pub(crate) fn launcher_warnings(settings: &Settings, installation: &Installation) -> Vec<String> {
     let mut warnings = Vec::new();
     match crate::launcher(settings, installation) {
@@ -130,7 +138,7 @@ pub(crate) fn launcher_warnings(settings: &Settings, installation: &Installation
                 warnings.push("Not every host can start npx on Windows. Prefer the launcher `dsh`.".into());
             }
         }
-        Launcher::Direct if settings.launcher.is_none() => warnings.push(
+        Launcher::Direct if settings.launcher.is_none() && installation.node.is_none() => warnings.push(
             "DSH has not run with the plugin yet, so the launcher is `direct`. The tools work once `dsh web` \
              runs with it."
                 .into(),

@@ -24,7 +24,7 @@ mod setup;
 pub use block::{Block, HOST_VARIABLE, block, launcher};
 pub use doctor::{
     Credentials, DataDirectory, Doctor, EXTRA_INPUT, LauncherCheck, NodeCheck, Package, WorkspacePolicy,
-    doctor, setup_text,
+    doctor, setup_text, why_off,
 };
 pub use error::{Error, WriteError};
 pub use file::{FileChange, MAX_FILE_BYTES, file_hash, real_file};

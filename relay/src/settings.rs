@@ -113,6 +113,11 @@ pub struct Installation {
 }
 
 impl Installation {
+    /// Whether DSH is one executable with Node inside it, as in its Python wheel.
+    pub(crate) fn is_single_executable(&self) -> bool {
+        self.node.is_some() && self.node == self.dsh_entry
+    }
+
     /// An installation of which only the home and the executable are known.
     pub fn new(dsh_home: impl Into<PathBuf>, binary: impl Into<PathBuf>) -> Self {
         Self {

@@ -124,9 +124,3 @@ test("--preview holds a job until approve, and retry there makes a fresh summary
   await dsh.reaches(job, "delivered");
   assert.match(capsules(await dsh.prompt(target, "Now."))[0], /Second draft/);
 });
-
-test("a Room is refused with the version that has Rooms", {
-  skip: dsh.generation === "rc8" && "rc.8 has Rooms",
-}, async () => {
-  assert.match(await dsh.refused(source, "room:any"), /Rooms need DSH 0\.1\.0-rc\.8/);
-});

@@ -11,7 +11,7 @@ import { logged, Mcp, PERSON, SECRET } from "./client.ts";
 
 const dsh = await prepareDsh({ after });
 const configured = join(dsh.folder, "configured.json");
-dsh.configure({ relay: { host: "cursor", mcpConfigPath: configured }, plugins: PERSON });
+dsh.configure({ relay: { host: "cursor", mcpConfigPath: configured, launcher: "dsh" }, plugins: PERSON });
 await dsh.start();
 
 const hash = (text) => createHash("sha256").update(text).digest("hex");
@@ -39,7 +39,8 @@ test("the written block starts with only its own env, in a project that DSH reje
   for (const launcher of [[], ["--launcher", "direct"]]) {
     assert.equal((await dsh.cli("relay", "setup", "--host", "claude-code", ...launcher)).status, 0);
     const block = JSON.parse(readFileSync(join(dsh.folder, ".claude.json"), "utf8")).mcpServers["dsh-relay"];
-    assert.equal(block.args.slice(-2).join(" "), launcher.length ? "mcp" : "--profile codex");
+    const direct = launcher.length > 0 || dsh.generation === "current";
+    assert.equal(block.args.slice(-2).join(" "), direct ? "mcp" : "--profile codex");
     const mcp = await new Mcp(t, block, project).greet();
     dsh.model.next("turn", "Forty-two.");
     const { state, answer } = await mcp.run({ task: "What is the answer?", workspace: project });
@@ -161,14 +162,14 @@ test("doctor starts the entries that setup wrote, wherever they are, and names a
   };
   await dsh.cli("relay", "setup", "--host", "claude-code", "--path", ".mcp.json");
   assert.deepEqual(await check(), [0, true, "connected"]);
-  writeFileSync(path, readFileSync(path, "utf8").replace("bin.js", "gone.js"));
+  writeFileSync(path, readFileSync(path, "utf8").replace(/"command": "\//, '"command": "/gone/'));
   assert.deepEqual(await check(), [1, false, "stale-path"]);
   await dsh.cli("relay", "remove", "--host", "claude-code", "--path", path);
   assert.deepEqual(await check(), [0, true, undefined]);
 });
 
 test("a setup that waits for a lock holds up nothing, and every file is recorded if it fails or is killed", async (t) => {
-  const dsh = await startDsh(t);
+  const dsh = await startDsh(t, { relay: { launcher: "dsh" } });
   const session = await dsh.session("Meanwhile");
   const [file, profile] = [join(dsh.folder, ".claude.json"), join(dsh.home, "profiles/codex")];
   const patch = join(profile, "cordis.patch.yml");

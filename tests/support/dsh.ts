@@ -6,6 +6,7 @@ import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeF
 import { join } from "node:path";
 import type { TestContext } from "node:test";
 import { pathToFileURL } from "node:url";
+import { within } from "../../plugin-bridge/dsh/deadline.ts";
 import {
   BINARY,
   cleanEnvironment,
@@ -20,6 +21,9 @@ import {
 import { Model, type Request, turnOf } from "./model.ts";
 import { until } from "./wait.ts";
 import { WebApi } from "./web-api.ts";
+
+/** Only a DSH that hangs takes this long to start or to stop. */
+const BOOT_MS = 90_000;
 
 export interface Rows {
   /** The configuration of row `sideband`; `false` disables the row. */
@@ -151,7 +155,7 @@ export class Dsh {
     child.on("error", reject);
     child.on("close", () => reject(new Error(`DSH exited:\n${this.output.slice(from)}`)));
     this.#process = child;
-    this.pageUrl = await promise;
+    this.pageUrl = await within(BOOT_MS, promise);
     this.url = new URL(this.pageUrl).origin;
     this.#web = await WebApi.signIn(this.pageUrl, this.generation);
   }
@@ -162,7 +166,7 @@ export class Dsh {
     if (!child || child.exitCode !== null || child.signalCode !== null) return;
     const engines = this.engines();
     child.kill(signal);
-    await once(child, "exit");
+    await within(BOOT_MS, once(child, "exit")).finally(() => child.kill("SIGKILL"));
     await until("the engine to exit with DSH", () => !processes().some(({ pid }) => engines.includes(pid)));
   }
 

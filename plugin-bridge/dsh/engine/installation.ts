@@ -2,6 +2,7 @@
 import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import process from "node:process";
+import { isSea } from "node:sea";
 import type { Installation } from "../generated/wire.ts";
 
 /** Every bundle is written straight into `lib/`. */
@@ -38,7 +39,8 @@ export function describeInstallation(dshHome: string): Installation {
   const known = {
     node: execPath,
     nodeVersion: version,
-    dshEntry: argv[1],
+    // DSH's single executable is its own entry: the script's path exists only inside it.
+    dshEntry: isSea() ? execPath : argv[1],
     dshVersion: dshVersion(argv[1]),
     packageDir: dirname(LIB),
     envWorkspaceRoots: env["DSH_MCP_WORKSPACE_ROOTS"],
@@ -48,10 +50,13 @@ export function describeInstallation(dshHome: string): Installation {
   return { dshHome, binary: BINARY, ...known };
 }
 
-/** DSH's entry script is `lib/bin.js` of its package. Another launcher leaves the version unknown. */
+/** DSH's entry script is `lib/bin.js` of its package, or the executable's bootstrap beside it. Another launcher leaves the version unknown. */
 function dshVersion(entry: string | undefined): string | undefined {
   try {
-    const manifest = JSON.parse(readFileSync(join(realpathSync(entry ?? ""), "../../package.json"), "utf8"));
+    const folder = isSea() ? "../node_modules/@deepseek-ai/dsh" : "../..";
+    const manifest = JSON.parse(
+      readFileSync(join(realpathSync(entry ?? ""), folder, "package.json"), "utf8"),
+    );
     return manifest.name === "@deepseek-ai/dsh" ? manifest.version : undefined;
   } catch {
     return undefined;

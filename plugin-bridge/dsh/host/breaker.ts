@@ -4,33 +4,26 @@
  * DSH accepts a message first and fails to write it later, and from then on every turn of that Session fails.
  * A restart forgets the message, so only a note on disk keeps us from adding it again.
  */
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../errors.ts";
 import { type Context, type Logger, type Session, service } from "./dsh.ts";
-import { turnedOff } from "./versions.ts";
+import { offNotePath, stillOff, turnOff } from "./off.ts";
 
-export interface BreakerOptions {
-  /** The file that remembers a message which DSH could not store. */
-  readonly note: string;
-  /** Names this DSH and this Sideband. A note about other versions does not count. */
-  readonly versions: string;
-}
+/** A write that fails only once, or because its Session is closing, says nothing about the message. */
+const SECOND_TRY_MS = 100;
 
 export class Breaker {
   readonly #ctx: Context;
   readonly #logger: Logger;
-  readonly #options: BreakerOptions;
+  readonly #versions: string;
   #tripped: Error | undefined;
 
-  constructor(ctx: Context, logger: Logger, options: BreakerOptions) {
+  /** `versions` names this DSH and this Sideband: a change of either is worth another try. */
+  constructor(ctx: Context, logger: Logger, versions: string) {
     this.#ctx = ctx;
     this.#logger = logger;
-    this.#options = options;
-    const [versions, ...cause] = existsSync(options.note)
-      ? readFileSync(options.note, "utf8").split("\n")
-      : [];
-    if (versions === options.versions) this.#tripUnstorable(cause.join(" "));
+    this.#versions = versions;
+    this.#tripped = stillOff(ctx, versions);
   }
 
   get tripped(): boolean {
@@ -43,10 +36,8 @@ export class Breaker {
   }
 
   /** Stops delivery until Sideband is loaded again. */
-  trip(cause: string, remedy?: string): void {
-    if (this.#tripped) return;
-    this.#tripped = turnedOff(cause, remedy);
-    this.#logger.warn("%s", this.#tripped.message);
+  trip(cause: string): void {
+    this.#turnOff(cause);
   }
 
   /** Rejects if the Session cannot be stored as it is, so that another's message is not taken for ours. */
@@ -59,30 +50,30 @@ export class Breaker {
   /** Never rejects. */
   async afterAdding(session: Session): Promise<void> {
     try {
-      const store = service(this.#ctx, "sessions");
-      if (store.get(session.id) === session) await store.flush(session);
+      await this.#flushIfLoaded(session).catch(async (): Promise<void> => {
+        await sleep(SECOND_TRY_MS);
+        await this.#flushIfLoaded(session);
+      });
     } catch (error) {
-      // A full disk says nothing about the message.
-      if (!fromSystem(error) && !this.#tripped) this.#remember(messageOf(error));
+      // A full disk is not the message's fault.
+      if (fromSystem(error)) return;
+      this.#turnOff(
+        `this DSH could not store a message from Sideband (${messageOf(error)})`,
+        `Restart DSH if a Session's turns fail. To try again, update either, or delete ${offNotePath(this.#ctx)} and restart.`,
+        this.#versions,
+      );
     }
   }
 
-  #remember(cause: string): void {
-    const { note, versions } = this.#options;
-    this.#tripUnstorable(cause);
-    try {
-      mkdirSync(dirname(note), { recursive: true, mode: 0o700 });
-      writeFileSync(note, `${versions}\n${cause}`, { flush: true });
-    } catch (error) {
-      this.#logger.warn("%s", messageOf(error));
-    }
+  async #flushIfLoaded(session: Session): Promise<void> {
+    const store = this.#ctx.get("sessions");
+    if (store?.get(session.id) === session) await store.flush(session);
   }
 
-  #tripUnstorable(cause: string): void {
-    this.trip(
-      `this DSH could not store a message from Sideband (${cause})`,
-      `Restart DSH if a Session's turns fail. To try again, update either, or delete ${this.#options.note} and restart.`,
-    );
+  #turnOff(cause: string, remedy?: string, holdsFor?: string): void {
+    if (this.#tripped) return;
+    this.#tripped = turnOff(this.#ctx, cause, remedy, holdsFor);
+    this.#logger.warn("%s", this.#tripped.message);
   }
 }
 

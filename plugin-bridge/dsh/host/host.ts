@@ -137,6 +137,8 @@ export class Host {
     // Not from inside DSH's append, whose other listeners have yet to hear of the event.
     if (added.some(isOurs)) queueMicrotask(() => void this.#breaker.afterAdding(session));
     if (entry.type === "turnEnd") this.#afterTurn(session.id, entry.ending);
+    else if (entry.type === "turnStart") this.#mail.turnStarted(session.id);
+    else if (entry.type === "stepStart") this.#mail.stepStarted(session.id);
     else if (entry.type === "input" || entry.type === "answer") this.#traces.changed(session.id);
   }
 

@@ -30,12 +30,16 @@ export class Mail {
   /** The Sessions whose present turn we ended ourselves. */
   readonly #skipped = new Set<string>();
 
+  /** The Sessions that have started a turn, until DSH calls our listener for the first time. */
+  #beforeFirstCall: Set<string> | undefined = new Set();
+
   constructor(parts: MailParts) {
     this.#parts = parts;
   }
 
   /** The `agent/pre-step` listener. It claims after the others have had their say, and never throws on its own. */
   async beforeStep(step: Step, next: () => Promise<Decision>): Promise<Decision> {
+    this.#beforeFirstCall = undefined;
     if (!this.#recognizes(step?.messages, Number.isInteger(step?.step))) return next();
     // This turn exists only to make a new Session show in the sidebar.
     if (step.messages.some(opensEmptyTurn)) return this.#skip(step);
@@ -54,6 +58,16 @@ export class Mail {
     if (woken && capsules.length === 0 && !prompted) return this.#skip(step);
     const others = decision.messages.filter((message) => !isPlaceholder(message));
     return { ...decision, messages: [...capsules, ...others] };
+  }
+
+  turnStarted(session: string): void {
+    this.#beforeFirstCall?.add(session);
+  }
+
+  /** On a DSH that no longer calls the listener, no capsule would arrive, and each wake would cost a useless turn. */
+  stepStarted(session: string): void {
+    if (this.#beforeFirstCall?.has(session))
+      this.#parts.breaker.trip("this DSH starts a step without asking Sideband");
   }
 
   /**

@@ -3,7 +3,7 @@ import type { Generation } from "./adapter.ts";
 import { type Context, rowsLoaded } from "./dsh.ts";
 import { current } from "./generations/current.ts";
 import { rc8 } from "./generations/rc8.ts";
-import { turnedOff } from "./versions.ts";
+import { turnOff } from "./off.ts";
 
 /** The functions that every generation has, as `service.path`. */
 const NEEDS: readonly string[] = [
@@ -22,6 +22,14 @@ const NEEDS: readonly string[] = [
   "workspaceRegistry.list",
 ];
 
+/** The starts under way. */
+const starting = new Set<Promise<unknown>>();
+
+/** Resolves once each of our rows has started or failed. */
+export async function rowsStarted(): Promise<void> {
+  await Promise.allSettled(starting);
+}
+
 /** Runs `start` if the row is still loaded by then. Otherwise it rejects, with a sentence for the user. */
 export function whenSupported<T>(row: Context, start: (generation: Generation) => T): Promise<T> {
   let unloaded = false;
@@ -33,16 +41,19 @@ export function whenSupported<T>(row: Context, start: (generation: Generation) =
     if (unloaded) throw new Error("Sideband is not running: it is being unloaded.");
     return start(generationOf(row));
   });
-  started.catch((error: Error): void => {
-    if (!unloaded) logger.warn("%s", error.message);
-  });
+  starting.add(started);
+  started
+    .finally(() => starting.delete(started))
+    .catch((error: Error): void => {
+      if (!unloaded) logger.warn("%s", error.message);
+    });
   return started;
 }
 
 function generationOf(ctx: Context): Generation {
   const generation = ctx.get("apiProxy" as never) ? rc8 : current;
   const missing = [...NEEDS, ...generation.needs].filter((path) => !hasFunction(ctx, path));
-  if (missing.length > 0) throw turnedOff(`this DSH, or this profile of it, lacks ${missing.join(", ")}`);
+  if (missing.length > 0) throw turnOff(ctx, `this DSH, or this profile of it, lacks ${missing.join(", ")}`);
   return generation;
 }
 

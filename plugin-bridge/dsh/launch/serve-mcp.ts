@@ -20,7 +20,8 @@ const FORWARDED: readonly NodeJS.Signals[] = ["SIGINT", "SIGTERM", "SIGHUP"];
  * the home-level patch that waits for a service this empty profile lacks.
  */
 export function apply(_context: unknown, config: Config): Promise<never> {
-  const server = spawn(config.command, config.args, { stdio: "inherit", windowsHide: true });
+  // The signals come first: the server may answer its client before `spawn` returns, and a signal that arrives
+  // while the handlers are being swapped is lost.
   for (const signal of FORWARDED) {
     // DSH's own handlers would exit without waiting for the server.
     process.removeAllListeners(signal);
@@ -28,6 +29,7 @@ export function apply(_context: unknown, config: Config): Promise<never> {
       server.kill(signal);
     });
   }
+  const server = spawn(config.command, config.args, { stdio: "inherit", windowsHide: true });
   server.on("error", (error: Error): void => {
     process.stderr.write(`Error: cannot start Sideband: ${error.message}\n`, (): void => {
       process.exit(1);

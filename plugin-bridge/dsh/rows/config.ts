@@ -15,11 +15,12 @@ export interface ConfigSchema {
 }
 
 /** The configuration passes as it was written; the defaults serve only to check one key against another. */
-export function configSchema(check: ValidateFunction): ConfigSchema {
+export function configSchema(check: ValidateFunction, onInvalid?: (cause: string) => void): ConfigSchema {
   const validate = (config: unknown): { value: unknown } | { issues: Issue[] } => {
     const value = config ?? {};
     if (check(structuredClone(value))) return { value };
     const messages = new Set(check.errors?.flatMap(describe));
+    onInvalid?.([...messages].join("; "));
     return { issues: Array.from(messages, (message) => ({ message })) };
   };
   return { "~standard": { version: 1, vendor: "sideband", validate } };

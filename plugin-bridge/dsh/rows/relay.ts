@@ -9,7 +9,9 @@ import { type ConfigSchema, configSchema } from "./config.ts";
 
 export const name: string = "relay";
 export const inject: readonly string[] = ["commands"];
-export const Config: ConfigSchema = configSchema(validate);
+export const Config: ConfigSchema = configSchema(validate, (cause) =>
+  Bridge.refuse("relay", `row relay: ${cause}`),
+);
 
 export function apply(ctx: Context, config: RelaySettings): void {
   offerRelay(

@@ -1,6 +1,7 @@
 /** Row `sideband`: the slash command, its settings and the page. */
 import validate from "validator:settings";
 import { Bridge } from "../bridge.ts";
+import { messageOf } from "../errors.ts";
 import type { Settings } from "../generated/wire.ts";
 import { registerCommand } from "../host/commands.ts";
 import type { Context } from "../host/dsh.ts";
@@ -13,11 +14,13 @@ import { type ConfigSchema, configSchema } from "./config.ts";
 export const name: string = "sideband";
 /** The start-up check looks for the rest: a row that waits for a missing service could not say what is wrong. */
 export const inject: readonly string[] = ["commands"];
-export const Config: ConfigSchema = configSchema(validate);
+export const Config: ConfigSchema = configSchema(validate, (cause) =>
+  Bridge.refuse("settings", `row sideband: ${cause}`),
+);
 
 export function apply(ctx: Context, config: Settings): void {
   const started = whenSupported(ctx, (generation) => {
-    const saved = new SavedSettings(ctx, config, Config);
+    const saved = savedSettings(ctx, config);
     const bridge = Bridge.join(ctx, generation, "settings", saved.current);
     saved.watch((settings: Settings): void => bridge.reconfigure(settings));
     return { bridge, saved };
@@ -33,4 +36,13 @@ export function apply(ctx: Context, config: Settings): void {
     recordInput: false,
     handler: async (call) => loggedReply(call) ?? (await started).bridge.command(call.agent, call.rawInput),
   });
+}
+
+function savedSettings(ctx: Context, config: Settings): SavedSettings {
+  try {
+    return new SavedSettings(ctx, config, configSchema(validate));
+  } catch (error) {
+    Bridge.refuse("settings", messageOf(error));
+    throw new Error(`Sideband is not running: ${messageOf(error)}. Correct that, and restart DSH.`);
+  }
 }

@@ -1,6 +1,6 @@
 //! Words, flags and quotes, as people type them on any keyboard.
 
-use super::{Result, shown};
+use super::Result;
 
 /// Flag names, without the hyphens inside them.
 pub(super) const FLAGS: [&str; 12] = [
@@ -226,7 +226,8 @@ impl<'a> Scanner<'a> {
                 Ok(Some(text))
             }
             None if closers.contains('\'') || inside.contains(|it| closers.contains(it)) => Ok(None),
-            None => Err(format!("the quote in {} is never closed; add the closing mark", shown(self.0))),
+            // What follows the mark may be a focus, which no reply repeats.
+            None => Err("a quote is never closed; add the closing mark".into()),
         }
     }
 }

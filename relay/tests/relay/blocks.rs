@@ -83,6 +83,17 @@ fn without_a_known_dsh_the_launcher_is_direct_unless_dsh_was_asked_for() {
 }
 
 #[test]
+fn under_a_single_executable_the_launcher_is_direct_unless_dsh_was_asked_for() {
+    let mut world = World::new();
+    world.installation.dsh_entry = world.installation.node.clone();
+    let outcome = world.write(Codex).unwrap();
+    assert_eq!((outcome.result.config.args, outcome.warnings), (vec!["mcp".to_owned()], vec![]));
+    let executable = world.root.join("node").display().to_string();
+    let block = world.launcher(Launcher::Dsh).block(Codex);
+    assert_eq!((block.command, block.args), (executable, vec!["--profile".to_owned(), "codex".to_owned()]));
+}
+
+#[test]
 fn a_block_outlasts_an_upgrade_of_the_plugin() {
     let mut world = World::new();
     let (stable, link) = (world.block(Codex), world.installation.package_dir.clone().unwrap());

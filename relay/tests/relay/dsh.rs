@@ -4,6 +4,9 @@ use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 use sideband_relay::*;
@@ -71,11 +74,18 @@ fn dsh_exits_as_the_server_does_at_the_end_of_input_and_on_a_signal() {
         dsh.stdin.as_mut().unwrap().write_all(b"{\"id\":1}\n").unwrap();
         let mut output = BufReader::new(dsh.stdout.take().unwrap()).lines();
         assert_has(output.nth(1).unwrap().unwrap(), "\"result\"");
-        let _open_input = signal.map(|signal| {
+        let open_input = signal.map(|signal| {
             kill_process(Pid::from_child(&dsh), signal).unwrap();
             dsh.stdin.take()
         });
+        // Ending its input ends a server that missed the signal, so that the test fails and does not hang.
+        let (finished, patience) = mpsc::channel::<()>();
+        thread::spawn(move || {
+            let _open_input = open_input;
+            patience.recv_timeout(Duration::from_secs(60)).ok();
+        });
         assert_eq!(dsh.wait().unwrap().code(), Some(code));
+        drop(finished);
     }
 }
 

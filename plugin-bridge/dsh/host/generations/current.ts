@@ -11,8 +11,9 @@ import {
   service,
   serviceOf,
 } from "../dsh.ts";
-import { type Delta, readChunk, readEntry } from "../entries.ts";
+import { readEntry } from "../entries.ts";
 import { Log } from "../log.ts";
+import { type ActiveAttempt, Streams } from "./streams.ts";
 
 interface LiveSession extends Session {
   readonly inheritedEventCount: number;
@@ -36,6 +37,10 @@ interface Services {
     rename(request: object): Promise<unknown>;
     prompt(request: object, signal: AbortSignal): Promise<unknown>;
     cancel(request: object): unknown;
+    follow(
+      request: object,
+      signal: AbortSignal,
+    ): AsyncIterable<{ assistantStream?: { activeAttempt?: ActiveAttempt } }>;
   };
   workspaceController: { create(request: object): Promise<{ workspace: { workspaceId: string } }> };
   sessionPersistence: {
@@ -51,10 +56,6 @@ interface Services {
 
 declare module "../dsh.ts" {
   interface Events {
-    "agent/assistant-stream"(event: {
-      agent: Agent;
-      frame: { type: "start" | "end" } | { type: "chunk"; chunk: Chunk };
-    }): void;
     "user-questions/request"(
       request: { agent?: Agent; questions: readonly { question: string }[] },
       next: () => Promise<unknown>,
@@ -74,8 +75,14 @@ export const current: Generation = {
 
 function connect(ctx: Context): Adapter {
   const get = serviceOf<Services>(ctx);
-  const streams = followStreams(ctx);
+  const streams = new Streams(ctx);
   const asks = collectAsks(ctx);
+  for (const session of service(ctx, "sessions").list()) {
+    if (service(ctx, "agents").get(session.id)?.status !== "running") continue;
+    activeAttempt(get("sessionController"), session.id)
+      .then((attempt) => attempt && streams.catchUp(session, attempt))
+      .catch((): void => undefined);
+  }
 
   async function read(id: string): Promise<Stored | undefined> {
     if (!(await get("sessionPersistence").stat(id))) return undefined;
@@ -97,7 +104,7 @@ function connect(ctx: Context): Adapter {
       const { header, seq: length, inheritedEventCount: inherited } = live;
       return new Log({ header, length, inherited, eventAt: (seq) => live.eventAt(seq) });
     },
-    unlogged: (session) => streams.deltas.get(session) ?? [],
+    unlogged: (session) => streams.deltas(session),
     storedHeaders: async () => (await get("sessionPersistence").list()).map(({ header }) => header),
     async storedLog(id): Promise<Log | undefined> {
       const stored = await read(id);
@@ -149,18 +156,16 @@ async function attach(ctx: Context, workspaceId: string, session: string): Promi
   if (workspace && !workspace.sessionIds.includes(session)) await workspace.attachSession(session);
 }
 
-/** Keeps the text of each attempt until it ends, when DSH has either logged it or given it up. */
-function followStreams(ctx: Context): { deltas: WeakMap<Session, Delta[]>; stop(): void } {
-  const deltas = new WeakMap<Session, Delta[]>();
-  const stop = ctx.on("agent/assistant-stream", ({ agent: { session }, frame }): void => {
-    if (frame.type !== "chunk") return void deltas.delete(session);
-    const entry = readChunk(frame.chunk);
-    if (entry.type !== "delta") return;
-    const written = deltas.get(session) ?? [];
-    written.push(entry);
-    deltas.set(session, written);
-  });
-  return { deltas, stop };
+/** The first frame that a page would get says what has been streamed so far. */
+async function activeAttempt(
+  controller: Services["sessionController"],
+  sessionId: string,
+): Promise<ActiveAttempt | undefined> {
+  const request = { address: { kind: "session", sessionId }, assistantStream: true, maxMessages: 1 };
+  for await (const first of controller.follow(request, new AbortController().signal)) {
+    return first.assistantStream?.activeAttempt;
+  }
+  return undefined;
 }
 
 /** DSH cannot be asked what is pending, so this listens from the start. */
