@@ -19,7 +19,8 @@ test("a bad setting fails the load and names its key, even with no executable", 
     },
     relay: { host: "vim", launcher: "curl", mcpConfigPath: "relative.json" },
   });
-  const { message } = await dsh.start().then(assert.fail, (error) => error);
+  // rc.8 exits; later versions go on without the row.
+  await dsh.start().catch(() => undefined);
   for (const problem of [
     "concurrency must be <= 64",
     "maxInputChar is not a setting",
@@ -30,8 +31,25 @@ test("a bad setting fails the load and names its key, even with no executable", 
     "launcher must be one of dsh, npx, direct",
     "mcpConfigPath must match",
   ]) {
-    assert.ok(message.includes(problem), `${problem} is not in:\n${message}`);
+    await until(
+      () => `${problem} in:\n${dsh.output}`,
+      () => dsh.output.includes(problem),
+    );
   }
+});
+
+test("a bad setting in one row keeps the other from running the engine on the defaults", async (t) => {
+  const dsh = await startDsh(t, { generation: "current", relay: { allowedWorkspaceRoot: ["/narrow"] } });
+  const source = await dsh.session("Source", "Prompts still work.");
+  assert.equal(
+    await dsh.refused(source, "status"),
+    "Sideband is not running: its configuration is invalid: row relay: allowedWorkspaceRoot is not a setting.",
+  );
+  dsh.configure({});
+  await until(
+    "the correction",
+    async () => (await dsh.command(source, "/sideband status"))?.kind === "success",
+  );
 });
 
 test("the rows share one engine, which follows their edits and goes with the last of them", async (t) => {
