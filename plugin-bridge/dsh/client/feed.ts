@@ -1,7 +1,7 @@
 /** One Session's jobs, kept current by a request that the engine answers only when one of them changes. */
 import { messageOf } from "../errors.ts";
 import type { FeedUpdate, JobView } from "../generated/wire.ts";
-import type { Store } from "./dsh/context.ts";
+import type { Store } from "./host.ts";
 
 type Watch = (after: number | null, signal: AbortSignal) => Promise<FeedUpdate>;
 

@@ -7,8 +7,8 @@ import {
   useSyncExternalStore,
 } from "react";
 import { JOBS_CHANNEL, type JobsApi, type Remote, SETUP_CHANNEL, type SetupApi } from "../web/api.ts";
-import type { Context, SessionSummary, Store } from "./dsh/context.ts";
 import { Feed, type FeedState } from "./feed.ts";
+import type { Host, SessionSummary, Store } from "./host.ts";
 import { en, type Words } from "./words/en.ts";
 import { zh } from "./words/zh.ts";
 
@@ -19,21 +19,21 @@ type Call<Api> = <M extends keyof Api & string>(
 ) => ReturnType<Remote<Api>[M]>;
 
 export class Page {
-  readonly ctx: Context;
+  readonly host: Host;
   readonly jobs: Call<JobsApi>;
   readonly setup: Call<SetupApi>;
   /** Edits of capsules in review, by job. They outlive their dialog, which Escape closes. */
   readonly drafts: Map<string, string> = new Map();
   readonly #feeds = new Map<string, Feed>();
 
-  constructor(ctx: Context) {
-    this.ctx = ctx;
+  constructor(host: Host) {
+    this.host = host;
     this.jobs = this.#caller(JOBS_CHANNEL);
     this.setup = this.#caller(SETUP_CHANNEL);
   }
 
   get words(): Words {
-    return this.ctx.locale.getSnapshot().active === "zh" ? zh : en;
+    return this.host.language.getSnapshot() === "zh" ? zh : en;
   }
 
   feed(session: string): Feed {
@@ -51,12 +51,12 @@ export class Page {
   /** DSH's own entry for the Session at an address. */
   session(address: string): SessionSummary | undefined {
     const id = sessionOf(address);
-    return id === undefined ? undefined : this.ctx.sessions.list.getSnapshot().byId[id];
+    return id === undefined ? undefined : this.host.sessions.getSnapshot()[id];
   }
 
   #caller<Api>(channel: string): Call<Api> {
     const call = async (method: string, params: unknown, signal?: AbortSignal): Promise<unknown> => {
-      const answer = await this.ctx.connection.rpc
+      const answer = await this.host
         .call(channel, method, params, signal)
         .catch((): Promise<never> => Promise.reject(new Error(this.words.unreachable)));
       if (!answer.ok) throw new Error(answer.error.message);
@@ -85,13 +85,13 @@ function useStore<T>(store: Store<unknown>, read: () => T): T {
 
 export function useWords(): Words {
   const page = usePage();
-  return useStore(page.ctx.locale, () => page.words);
+  return useStore(page.host.language, () => page.words);
 }
 
 /** One fact about the Session at an address, kept current. */
 export function useSession<T>(address: string, pick: (session: SessionSummary | undefined) => T): T {
   const page = usePage();
-  return useStore(page.ctx.sessions.list, () => pick(page.session(address)));
+  return useStore(page.host.sessions, () => pick(page.session(address)));
 }
 
 /** One part of a Session's feed, kept current. All of a Session's components share one request. */

@@ -1,8 +1,11 @@
-/** The part of the page's API that this plugin uses, as of DSH 0.1.0-rc.8. */
+/** The part of the page's API that is the same in every generation of DSH that we know. */
 import type { ComponentType } from "react";
+import type { Answer, Option, Store } from "../host.ts";
 
 export interface Context {
   effect(setup: () => () => void): unknown;
+  /** Runs `setup` for as long as the services are there. If it throws, what it registered is undone. */
+  inject<Scope extends Context>(services: readonly string[], setup: (scope: Scope) => void): unknown;
   on(event: "connection/reset", listener: () => void): unknown;
   readonly commandUi: { decorate(decoration: Decoration): () => void };
   readonly connection: {
@@ -11,51 +14,36 @@ export interface Context {
     };
   };
   readonly locale: Store<{ readonly active: string }>;
-  readonly sessions: {
-    readonly list: Store<{ readonly byId: Readonly<Record<string, SessionSummary>> }>;
-    open(id: string): void;
-  };
+  readonly sessions: { readonly list: Store<{ readonly byId: Readonly<Record<string, SessionEntry>> }> };
   readonly slots: {
     /** Runs `register` for as long as the slot exists. */
-    inject(slot: keyof Slots, register: () => unknown): unknown;
-    register<S extends keyof Slots>(seat: Seat & { name: S }, component: ComponentType<Slots[S]>): unknown;
+    inject(slot: string, register: () => unknown): unknown;
+    register<Props>(seat: Seat, component: ComponentType<Props>): unknown;
     /** By ascending priority: of those that share a key, the first is drawn. */
-    entries<S extends keyof Slots>(slot: S): readonly { options: Seat; component: ComponentType<Slots[S]> }[];
+    entries<Props>(slot: string): readonly { options: Seat; component: ComponentType<Props> }[];
   };
 }
 
-export interface Store<T> {
-  getSnapshot(): T;
-  subscribe(listener: () => void): () => void;
-}
-
-type Answer = { ok: true; value: unknown } | { ok: false; error: { message: string } };
-
-export interface SessionSummary {
+export interface SessionEntry {
   readonly title?: string;
   readonly origin?: "subagent";
   readonly updatedAt: number;
 }
 
 /** What a bare slash command does. */
-export interface Decoration {
+interface Decoration {
   readonly name: string;
   available(): boolean;
   readonly ui: {
     readonly kind: "popupSelect";
-    options(session: InSession, signal: AbortSignal): Promise<readonly Option[]>;
-    onSelect(option: Option, session: InSession): Promise<void>;
+    options(session: SessionProps, signal: AbortSignal): Promise<readonly Option[]>;
+    onSelect(option: Option, session: SessionProps): Promise<void>;
   };
 }
 
-export interface Option {
-  readonly id: string;
-  readonly label: string;
-  readonly detail: string;
-}
-
-/** A place in a slot: `id` and `order` in a list, `key` in a keyed slot. */
+/** A place in the slot `name`: `id` and `order` in a list, `key` in a keyed slot. */
 export interface Seat {
+  readonly name: string;
   readonly id?: string;
   readonly order?: number;
   readonly key?: string;
@@ -65,27 +53,12 @@ export interface Seat {
   readonly locale?: string;
 }
 
-export interface InSession {
+export interface SessionProps {
   readonly sessionId: string;
 }
 
-/** Each slot's props. */
-export interface Slots {
-  "conversation.chat.commandview": InSession & {
-    readonly node: {
-      readonly outcome: { readonly kind: "success" | "error"; readonly text?: string } | null;
-    };
+export interface CommandViewProps extends SessionProps {
+  readonly node: {
+    readonly outcome: { readonly kind: "success" | "error"; readonly text?: string } | null;
   };
-  "conversation.chat.node": InSession & {
-    readonly node: {
-      readonly data: {
-        readonly content: readonly { readonly text?: string }[];
-        readonly source: { readonly plugin?: string } | null;
-      };
-    };
-  };
-  "conversation.input.dock": InSession;
-  "conversation.session.header.utilities": InSession;
-  "conversation.view": InSession;
-  "settings.plugin.item": object;
 }

@@ -8,7 +8,6 @@ declare module "@deepseek-ai/dsh-client-ui-primitives" {
     icon?: ReactNode;
   };
   export type StateDotState = "done" | "warning" | "ongoing" | "error";
-  type Icon = FC<{ size?: number; className?: string }>;
 
   export const Button: FC<ButtonProps>;
   export const DisclosureRow: FC<{
@@ -35,10 +34,6 @@ declare module "@deepseek-ai/dsh-client-ui-primitives" {
     children: ReactNode;
   }>;
   export const StateDot: FC<{ state: StateDotState }>;
-  export const IconApiOutline14: Icon;
-  export const IconChevronDownOutline14: Icon;
-  export const IconSearchOutline16: Icon;
-  export const IconShareOutline16: Icon;
   export function writeClipboard(text: string): Promise<boolean>;
 }
 

@@ -1,43 +1,65 @@
-import { IconApiOutline14, IconShareOutline16, StateDot } from "@deepseek-ai/dsh-client-ui-primitives";
+/**
+ * The row of a `/sideband` command. DSH keeps a reply for good, so a reply holds no capsule and no focus: it
+ * names the job, and the row asks the engine for the rest. Once that is erased, the row has no copy.
+ */
+import { StateDot } from "@deepseek-ai/dsh-client-ui-primitives";
 import type { ReactNode } from "react";
+import type { JobView } from "../../generated/wire.ts";
 import { NAME } from "../../web/api.ts";
-import type { Slots } from "../dsh/context.ts";
+import type { CommandProps, InSession } from "../host.ts";
 import { useFeed, usePage, useWords } from "../page.ts";
 import { FoldedRow } from "../parts/FoldedRow.tsx";
-import { Verbatim } from "../parts/small.tsx";
+import { Hint, Icon, Verbatim } from "../parts/small.tsx";
 import { useLoad } from "../requests.ts";
+import { jobNote } from "../words/phrases.ts";
+import { Capsule, splitCapsule } from "./Capsule.tsx";
+import { Facts } from "./Facts.tsx";
 import { JobCard } from "./JobCard.tsx";
-import { useTrouble } from "./job.ts";
+import { type JobProps, useCounterpart, useInspection, useTrouble } from "./job.ts";
 import css from "./sideband-job.module.css";
 
 const QUEUED = /^Sideband queued: (sb-[0-9a-f-]{36})/gm;
+const SHOWN = /^Sideband capsule: (sb-[0-9a-f-]{36})/;
+const STATUS = /^(sb-[0-9a-f-]{36}) .*\nFrom: /;
 
-/** The row of a `/sideband` command: a live card for each job that it queued, or else its reply. */
-export function CommandRow({ sessionId, node }: Slots["conversation.chat.commandview"]): ReactNode {
+interface NamedJob extends InSession {
+  readonly id: string;
+}
+
+export function CommandRow({ session, reply, failed }: CommandProps): ReactNode {
   const words = useWords();
-  const text = node.outcome ? (node.outcome.text ?? "") : words.job.working;
-  // Other replies can quote a capsule, which can say anything.
-  const queued = text.search(QUEUED) === 0 ? Array.from(text.matchAll(QUEUED), ([, id = ""]) => id) : [];
-  if (queued.length > 0) {
+  const text = reply ?? words.job.working;
+  // Only a reply's start is the engine's for sure: further on it can quote a title, which can say anything.
+  if (text.search(QUEUED) === 0) {
     return (
       <div className={css.stack}>
-        {queued.map((id) => (
-          <LiveJob key={id} session={sessionId} id={id} />
+        {Array.from(text.matchAll(QUEUED), ([, id = ""]) => (
+          <SentJob key={id} session={session} id={id} />
         ))}
       </div>
     );
   }
-  const failed = node.outcome?.kind === "error";
-  const icon = failed ? <StateDot state="error" /> : <IconApiOutline14 size={14} />;
+  const shown = text.match(SHOWN)?.[1];
+  if (shown) return <ShownJob session={session} id={shown} />;
+  const reported = text.match(STATUS)?.[1];
+  const icon = failed ? <StateDot state="error" /> : <Icon name="command" />;
   return (
     <FoldedRow icon={icon} title={NAME} summary={text.split("\n")[0] ?? ""} failed={failed}>
-      {node.outcome && <Verbatim name={NAME}>{text}</Verbatim>}
+      {reply && (
+        <Verbatim name={NAME}>
+          {reply}
+          {reported && <FocusLine session={session} id={reported} />}
+        </Verbatim>
+      )}
     </FoldedRow>
   );
 }
 
-/** The feed starts with the newest jobs alone, so an older one is looked up; the feed brings its changes. */
-function LiveJob({ session, id }: { readonly session: string; readonly id: string }): ReactNode {
+/**
+ * A job, or the words for its absence. The feed starts with the newest jobs alone, so an older one is looked up;
+ * the feed brings its changes.
+ */
+function useJob({ session, id }: NamedJob, notOurs: string): JobView | string {
   const page = usePage();
   const words = useWords();
   const trouble = useTrouble(session);
@@ -46,13 +68,61 @@ function LiveJob({ session, id }: { readonly session: string; readonly id: strin
   const { value, error } = useLoad(missing ? id : null, (signal) =>
     page.jobs("inspect", { session, job: id }, signal),
   );
-  const job = live ?? value?.job;
-  // A fork of the sender can be the target too, but the row is still the sender's.
-  if (job?.sent) return <JobCard session={session} job={job} />;
-  const summary = job || value === null ? words.job.inherited : (trouble ?? error ?? words.loading);
+  return live ?? value?.job ?? (value === null ? notOurs : (trouble ?? error ?? words.loading));
+}
+
+function Absent({ title, why }: { readonly title: string; readonly why: string }): ReactNode {
   return (
-    <FoldedRow icon={<IconShareOutline16 size={14} />} title={words.form.open} summary={summary}>
+    <FoldedRow icon={<Icon name="share" />} title={title} summary={why}>
       {null}
     </FoldedRow>
   );
+}
+
+function SentJob(named: NamedJob): ReactNode {
+  const words = useWords();
+  const job = useJob(named, words.job.inherited);
+  if (typeof job === "string") return <Absent title={words.form.open} why={job} />;
+  // A fork of the sender can be the target too, but the row is still the sender's.
+  if (!job.sent) return <Absent title={words.form.open} why={words.job.inherited} />;
+  return <JobCard session={named.session} job={job} />;
+}
+
+function ShownJob(named: NamedJob): ReactNode {
+  const words = useWords();
+  const job = useJob(named, words.job.notShown);
+  if (typeof job === "string") return <Absent title={NAME} why={job} />;
+  return <ShownRow session={named.session} job={job} />;
+}
+
+function ShownRow({ session, job }: JobProps): ReactNode {
+  const words = useWords();
+  const { direction, name } = useCounterpart(job);
+  const summary = job.status.firstLine ?? jobNote(words, job) ?? "";
+  return (
+    <FoldedRow icon={<Icon name="command" />} title={`${direction} ${name}`} summary={summary}>
+      <ShownCapsule session={session} job={job} />
+    </FoldedRow>
+  );
+}
+
+/** It is drawn, and so fetched, only while its row is open. */
+function ShownCapsule({ session, job }: JobProps): ReactNode {
+  const words = useWords();
+  const { value, error } = useInspection({ session, job });
+  const capsule = splitCapsule(value?.capsule ?? "");
+  return (
+    <div className={css.stack}>
+      <Facts job={job} />
+      {capsule && <Capsule {...capsule} />}
+      {!value && <Hint>{error ?? words.loading}</Hint>}
+    </div>
+  );
+}
+
+function FocusLine(named: NamedJob): ReactNode {
+  const words = useWords();
+  const job = useJob(named, "");
+  const focus = typeof job === "string" ? null : job.status.focus;
+  return focus && `\n${words.capsule.focus}${words.colon}${focus}`;
 }

@@ -1,6 +1,6 @@
 import { memo, type NamedExoticComponent, type ReactNode } from "react";
 import type { JobView } from "../../generated/wire.ts";
-import type { InSession } from "../dsh/context.ts";
+import type { InSession } from "../host.ts";
 import { useFeed, useWords } from "../page.ts";
 import { Hint, Problem } from "../parts/small.tsx";
 import { JobCard } from "./JobCard.tsx";
@@ -16,17 +16,17 @@ function showTop(tab: HTMLElement | null): void {
 }
 
 /** What this Session sent and received, newest first. */
-export function HandoffsTab({ sessionId }: InSession): ReactNode {
+export function HandoffsTab({ session }: InSession): ReactNode {
   const { tab } = useWords();
-  const jobs = useFeed(sessionId, (feed) => feed.jobs);
-  const trouble = useTrouble(sessionId);
+  const jobs = useFeed(session, (feed) => feed.jobs);
+  const trouble = useTrouble(session);
   const all = Array.from(jobs?.values() ?? []).sort((one, other) => other.firstSeq - one.firstSeq);
   const group = (name: string, members: JobView[]): ReactNode =>
     members.length > 0 && (
       <section aria-label={name} className={css.stack}>
         <h2>{name}</h2>
         {members.map((job) => (
-          <Entry key={job.status.id} session={sessionId} job={job} />
+          <Entry key={job.status.id} session={session} job={job} />
         ))}
       </section>
     );

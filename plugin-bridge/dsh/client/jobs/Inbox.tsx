@@ -1,18 +1,17 @@
-import { IconShareOutline16 } from "@deepseek-ai/dsh-client-ui-primitives";
 import { type ReactNode, useState } from "react";
-import type { InSession } from "../dsh/context.ts";
+import type { InSession } from "../host.ts";
 import { useFeed, useWords } from "../page.ts";
-import { Age, Hint, Problem, SmallButton } from "../parts/small.tsx";
+import { Age, Hint, Icon, Problem, SmallButton } from "../parts/small.tsx";
 import { unmarked } from "../words/phrases.ts";
 import { JobDialog } from "./JobDialog.tsx";
 import { type JobProps, useCounterpart, useSteering, useTrouble } from "./job.ts";
 import css from "./sideband-inbox.module.css";
 
 /** The capsules that wait for this Session, oldest first. It is always in view, so it also warns of stale rows. */
-export function Inbox({ sessionId }: InSession): ReactNode {
+export function Inbox({ session }: InSession): ReactNode {
   const words = useWords();
-  const jobs = useFeed(sessionId, (feed) => feed.jobs);
-  const trouble = useTrouble(sessionId);
+  const jobs = useFeed(session, (feed) => feed.jobs);
+  const trouble = useTrouble(session);
   const waiting = Array.from(jobs?.values() ?? [])
     .filter(({ status }) => status.actions.includes("dismiss"))
     .sort((one, other) => one.firstSeq - other.firstSeq);
@@ -21,12 +20,12 @@ export function Inbox({ sessionId }: InSession): ReactNode {
   return (
     <section className={css.dock} aria-label={words.inbox.name}>
       <div role="status" className={css.heading}>
-        <IconShareOutline16 size={14} className={css.icon} />
+        <Icon name="share" className={css.icon} />
         {words.inbox.heading(waiting.length)}
       </div>
       <ul className={css.list}>
         {waiting.map((job) => (
-          <Waiting key={job.status.id} session={sessionId} job={job} />
+          <Waiting key={job.status.id} session={session} job={job} />
         ))}
       </ul>
       {stale}

@@ -1,8 +1,7 @@
-import { IconShareOutline16 } from "@deepseek-ai/dsh-client-ui-primitives";
 import { type ReactNode, useState } from "react";
 import type { JobView } from "../../generated/wire.ts";
 import { sessionOf, usePage, useSession, useWords } from "../page.ts";
-import { Age, Hint, Problem, SmallButton } from "../parts/small.tsx";
+import { Age, Hint, Icon, Problem, SmallButton } from "../parts/small.tsx";
 import { jobNote, memberOutcome } from "../words/phrases.ts";
 import { JobDialog } from "./JobDialog.tsx";
 import { JobState } from "./JobState.tsx";
@@ -24,7 +23,7 @@ export function JobCard({ session, job, history }: JobProps & { readonly history
     <article className={css.card} aria-label={`${other.direction} ${other.name}`}>
       <div className={css.line}>
         <div className={css.heading}>
-          <IconShareOutline16 size={14} className={job.sent ? css.icon : css.incoming} />
+          <Icon name="share" className={job.sent ? css.icon : css.incoming} />
           <span className={css.direction}>{other.direction}</span>
           <Name {...other} />
           <JobState state={state} />
@@ -67,7 +66,7 @@ export function JobCard({ session, job, history }: JobProps & { readonly history
 
 /** A Session's name opens it. */
 function Name({ address, name }: Counterpart): ReactNode {
-  const { ctx } = usePage();
+  const { host } = usePage();
   const words = useWords();
   const id = useSession(address, (session) => session && sessionOf(address));
   if (id === undefined) return <bdi className={css.name}>{name}</bdi>;
@@ -76,7 +75,7 @@ function Name({ address, name }: Counterpart): ReactNode {
       type="button"
       className={css.name}
       aria-label={words.job.openSession(name)}
-      onClick={(): void => ctx.sessions.open(id)}
+      onClick={(): void => host.openSession(id)}
     >
       <bdi>{name}</bdi>
     </button>
@@ -85,7 +84,7 @@ function Name({ address, name }: Counterpart): ReactNode {
 
 function Particulars({ job }: { readonly job: JobView }): ReactNode {
   const words = useWords();
-  const { state, fault, parts, partsDone, actions } = job.status;
+  const { state, fault, parts, partsDone, actions, focus } = job.status;
   const progress = state === "summarizing" && parts > 1 && words.job.parts(partsDone, parts);
   const fix = fault && actions.includes("retry") && words.job.fix[fault];
   return (
@@ -103,6 +102,7 @@ function Particulars({ job }: { readonly job: JobView }): ReactNode {
       )}
       {job.members.length > 0 && <Hint>{job.members.map((it) => memberOutcome(words, it)).join(" · ")}</Hint>}
       {fix && <Hint>{fix}</Hint>}
+      {focus && <p className={css.note}>{words.capsule.focus + words.colon + focus}</p>}
     </>
   );
 }

@@ -1,13 +1,13 @@
 import { Button } from "@deepseek-ai/dsh-client-ui-primitives";
 import { type ReactNode, useState } from "react";
-import type { Action, JobView } from "../../generated/wire.ts";
+import type { Action } from "../../generated/wire.ts";
 import { usePage, useWords } from "../page.ts";
 import { Dialog } from "../parts/Dialog.tsx";
 import parts from "../parts/sideband-parts.module.css";
 import { Hint, Problem } from "../parts/small.tsx";
 import { jobNote } from "../words/phrases.ts";
 import { Capsule, splitCapsule } from "./Capsule.tsx";
-import { JobState } from "./JobState.tsx";
+import { Facts } from "./Facts.tsx";
 import { type JobProps, useCounterpart, useInspection, useSteering } from "./job.ts";
 import css from "./sideband-capsule.module.css";
 
@@ -94,19 +94,5 @@ export function JobDialog({ session, job, onClose }: JobProps & { onClose(): voi
       {!editing && capsule && <Capsule {...capsule} />}
       {!capsule && <Hint>{inspection.value ? jobNote(words, job) : words.loading}</Hint>}
     </Dialog>
-  );
-}
-
-function Facts({ job: { status, redacted, callsAModel } }: { readonly job: JobView }): ReactNode {
-  const { capsule, colon } = useWords();
-  return (
-    <div className={css.facts}>
-      <JobState state={status.state} />
-      <span>{capsule.covers(status.messages)}</span>
-      <span>{callsAModel ? status.summarizer : capsule.builtIn}</span>
-      {redacted > 0 && <span>{capsule.redacted(redacted)}</span>}
-      {status.edited && <span>{capsule.edited}</span>}
-      {status.focus && <span className={css.focus}>{capsule.focus + colon + status.focus}</span>}
-    </div>
   );
 }

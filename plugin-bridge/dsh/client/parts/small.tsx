@@ -1,12 +1,24 @@
 /** Pieces of a line or two. */
 import { Button, type ButtonProps } from "@deepseek-ai/dsh-client-ui-primitives";
 import { type ReactNode, useEffect, useReducer } from "react";
-import { useWords } from "../page.ts";
+import type { IconName } from "../host.ts";
+import { usePage, useWords } from "../page.ts";
 import { age } from "../words/phrases.ts";
 import css from "./sideband-parts.module.css";
 
 export function SmallButton(props: ButtonProps): ReactNode {
   return <Button size="sm" className={css.small} {...props} />;
+}
+
+export function Icon({
+  name,
+  className,
+}: {
+  readonly name: IconName;
+  readonly className?: string;
+}): ReactNode {
+  const Drawn = usePage().host.icons[name];
+  return Drawn && <Drawn size={14} className={className} />;
 }
 
 /** Nothing, without a message. */

@@ -1,11 +1,11 @@
-import { Button, IconShareOutline16 } from "@deepseek-ai/dsh-client-ui-primitives";
+import { Button } from "@deepseek-ai/dsh-client-ui-primitives";
 import { type FormEvent, type ReactNode, useId, useState } from "react";
 import type { HandoffForm } from "../../generated/wire.ts";
-import type { InSession } from "../dsh/context.ts";
+import type { InSession } from "../host.ts";
 import { usePage, useSession, useWords } from "../page.ts";
 import { Dialog } from "../parts/Dialog.tsx";
 import parts from "../parts/sideband-parts.module.css";
-import { Problem } from "../parts/small.tsx";
+import { Icon, Problem } from "../parts/small.tsx";
 import { useLoad, useTask } from "../requests.ts";
 import css from "./sideband-form.module.css";
 import { TargetList } from "./TargetList.tsx";
@@ -24,11 +24,11 @@ interface Draft {
 const BLANK: Draft = { targets: [], scope: "last", focus: "", delivery: "quiet", preview: false };
 
 /** The header's button. What was typed into the form outlasts a stray Escape; the ticked targets do not. */
-export function HandOffButton({ sessionId }: InSession): ReactNode {
+export function HandOffButton({ session }: InSession): ReactNode {
   const words = useWords();
   const [open, setOpen] = useState(false);
   const [draft, setDraft] = useState(BLANK);
-  if (useSession(`session:${sessionId}`, (session) => session?.origin === "subagent")) return null;
+  if (useSession(`session:${session}`, (summary) => summary?.isSubagent)) return null;
   function close(sent: boolean): void {
     setOpen(false);
     setDraft((typed: Draft): Draft => (sent ? BLANK : { ...typed, targets: [] }));
@@ -43,9 +43,9 @@ export function HandOffButton({ sessionId }: InSession): ReactNode {
         onClick={(): void => setOpen(true)}
       >
         <span>{words.form.open}</span>
-        <IconShareOutline16 size={14} />
+        <Icon name="share" />
       </Button>
-      {open && <Form session={sessionId} draft={draft} onChange={setDraft} onClose={close} />}
+      {open && <Form session={session} draft={draft} onChange={setDraft} onClose={close} />}
     </>
   );
 }

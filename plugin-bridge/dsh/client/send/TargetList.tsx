@@ -1,8 +1,8 @@
-import { IconSearchOutline16, Input } from "@deepseek-ai/dsh-client-ui-primitives";
+import { Input } from "@deepseek-ai/dsh-client-ui-primitives";
 import { type ReactNode, useState } from "react";
-import type { Option } from "../dsh/context.ts";
+import type { Option } from "../host.ts";
 import { useWords } from "../page.ts";
-import { Hint } from "../parts/small.tsx";
+import { Hint, Icon } from "../parts/small.tsx";
 import css from "./sideband-form.module.css";
 import type { Offer } from "./targets.ts";
 
@@ -29,7 +29,7 @@ export function TargetList({ offer, chosen, onChange }: Props): ReactNode {
       <Input
         autoFocus
         className={css.filter}
-        icon={<IconSearchOutline16 size={14} />}
+        icon={<Icon name="search" />}
         aria-label={words.form.filter}
         placeholder={words.form.filter}
         value={filter}

@@ -1,6 +1,6 @@
 /** Targets as people know them. */
 import type { TargetInfo } from "../../generated/wire.ts";
-import type { Option } from "../dsh/context.ts";
+import type { Option } from "../host.ts";
 import type { Page } from "../page.ts";
 import { age, partyName } from "../words/phrases.ts";
 

@@ -1,10 +1,9 @@
-import { IconChevronDownOutline14 } from "@deepseek-ai/dsh-client-ui-primitives";
 import { type FormEvent, type InputHTMLAttributes, type ReactNode, useId, useState } from "react";
 import type { Settings } from "../../generated/wire.ts";
 import type { Card } from "../../web/api.ts";
 import { usePage, useWords } from "../page.ts";
 import parts from "../parts/sideband-parts.module.css";
-import { Hint, Problem, SmallButton } from "../parts/small.tsx";
+import { Hint, Icon, Problem, SmallButton } from "../parts/small.tsx";
 import { useTask } from "../requests.ts";
 import { changesOf, type Draft, draftOf, ENDPOINT, hostRoute, SESSION_MODEL } from "./draft.ts";
 import css from "./sideband-settings.module.css";
@@ -61,7 +60,7 @@ export function SettingsForm({ initial }: { readonly initial: Card }): ReactNode
             <Models {...card} />
             <option value={ENDPOINT}>{words.endpoint}</option>
           </select>
-          <IconChevronDownOutline14 />
+          <Icon name="chevron" />
         </div>,
       )}
       {draft.route === ENDPOINT && (

@@ -63,6 +63,7 @@ export const en = {
     from: "Handoff from",
     openSession: (title: string): string => `Open ${title}`,
     inherited: "Sent from the Session that this one was forked from.",
+    notShown: "This handoff was taken back, or belongs to another Session.",
     working: "Working…",
     state: {
       queued: "Queued",
@@ -222,6 +223,7 @@ export const en = {
 
   settings: {
     title: "Sideband",
+    name: "Sideband settings",
     description: "Handoffs between Sessions, and the link to Codex, Cursor and Claude Code.",
     route: "Summarizer",
     routeHint: "The model that writes each capsule. It gets no tools.",

@@ -52,12 +52,12 @@ export function memberOutcome(words: Words, { name, outcome, detail }: MemberVie
 /** Why the job stands where it does or, if that needs no telling, how its capsule starts. */
 export function jobNote(words: Words, { status, sent, detail, cancelRequested }: JobView): string | null {
   const { job } = words;
+  if (status.erased) return job.erased;
   if (status.fault) {
     const why = cause(words, status.fault, detail);
     return status.state === "failed" ? why : joined(words, job.tryingAgain, why);
   }
   if (cancelRequested) return job.cancelPending;
-  if (status.erased) return job.erased;
   if (status.state === "cancelled") return job.neverSeen;
   if (status.state === "delivered" && sent && status.members.length === 0) {
     if (status.target.address.startsWith("agent:")) return job.waitsForClient;

@@ -57,6 +57,7 @@ export const zh: Words = {
     from: "交接自",
     openSession: (title) => `打开 ${title}`,
     inherited: "由分叉前的原会话发出。",
+    notShown: "此交接已被撤回，或属于另一个会话。",
     working: "处理中…",
     state: {
       queued: "排队中",
@@ -214,6 +215,7 @@ export const zh: Words = {
 
   settings: {
     title: "Sideband",
+    name: "Sideband 设置",
     description: "会话之间的交接，以及与 Codex、Cursor 和 Claude Code 的连接。",
     route: "摘要模型",
     routeHint: "用来撰写每份摘要的模型，不会获得任何工具。",

@@ -1,0 +1,20 @@
+import type { ReactNode } from "react";
+import type { JobView } from "../../generated/wire.ts";
+import { useWords } from "../page.ts";
+import { JobState } from "./JobState.tsx";
+import css from "./sideband-capsule.module.css";
+
+/** The line above a capsule: its job's state, and how it was made. */
+export function Facts({ job: { status, redacted, callsAModel } }: { readonly job: JobView }): ReactNode {
+  const { capsule, colon } = useWords();
+  return (
+    <div className={css.facts}>
+      <JobState state={status.state} />
+      <span>{capsule.covers(status.messages)}</span>
+      <span>{callsAModel ? status.summarizer : capsule.builtIn}</span>
+      {redacted > 0 && <span>{capsule.redacted(redacted)}</span>}
+      {status.edited && <span>{capsule.edited}</span>}
+      {status.focus && <span className={css.focus}>{capsule.focus + colon + status.focus}</span>}
+    </div>
+  );
+}
