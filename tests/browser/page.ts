@@ -39,7 +39,7 @@ export async function startBrowser(hooks, dsh: Dsh) {
         [],
       );
     });
-    await page.goto(dsh.url);
+    await page.goto(dsh.pageUrl);
     // DSH shows its notice once per home.
     if (!greeted) await page.getByRole("button", { name: /^(Continue|继续)$/ }).click();
     greeted = true;
@@ -61,7 +61,7 @@ export async function enter(page: Page, title: string): Promise<void> {
     if (await folded.or(more).first().isVisible()) await folded.or(more).first().click();
   });
   await row.click();
-  await page.locator("header").getByRole("button", { name: title, exact: true }).waitFor();
+  await page.locator("header").getByText(title, { exact: true }).first().waitFor();
 }
 
 export const button = (within: Page | Locator, name: string) =>
@@ -105,12 +105,59 @@ export async function tabTo(element: Locator): Promise<void> {
 
 export const hasFocus = (element: Locator) => element.evaluate((it) => it === document.activeElement);
 
-/** Makes a request as the page does, and returns `{ok, value}` or `{ok, error}`. */
-export async function callPlugin(dsh: Dsh, method: string, payload: object) {
-  const response = await fetch(`${dsh.url}/sideband/${method}`, {
-    method: "POST",
-    headers: { "content-type": "application/json" },
-    body: JSON.stringify({ type: "client-request", rpcId: crypto.randomUUID(), method, payload }),
-  });
-  return (await response.json()).result;
+/** The focus is somewhere that the keyboard can go on from. */
+export async function assertFocusKept(page: Page): Promise<void> {
+  await until("the focus to be off the body", () =>
+    page.evaluate(() => document.activeElement !== document.body),
+  );
+}
+
+export const composerOf = (page: Page) => page.locator("textarea, [contenteditable=true]").first();
+
+/** Opens the list of the bare command. */
+export async function openPicker(page: Page): Promise<Locator> {
+  await composerOf(page).pressSequentially("/sideband");
+  await page.getByRole("option", { name: /sideband/ }).waitFor();
+  await page.keyboard.press("Enter");
+  const list = page.getByRole("listbox", { name: "/sideband matches" });
+  await list.getByRole("option").first().waitFor();
+  return list;
+}
+
+/** Opens the form, and ticks the targets whose names start so. */
+export async function openForm(page: Page, ...targets: string[]): Promise<Locator> {
+  await button(page, "Hand off").click();
+  const form = page.getByRole("dialog", { name: "Hand off this conversation" });
+  await form.getByRole("checkbox", { name: /^New Session/ }).waitFor();
+  for (const name of targets) await form.getByRole("checkbox", { name: new RegExp(`^${name}`) }).check();
+  return form;
+}
+
+export async function openSettings(page: Page, dsh: Dsh): Promise<Locator> {
+  if (dsh.generation === "rc8") {
+    await page.getByRole("button", { name: /^(Settings|设置)$/ }).click();
+    await page
+      .getByRole("dialog")
+      .getByRole("button", { name: /^(Plugins|插件)$/ })
+      .click();
+    await page.getByRole("listitem", { name: "Sideband" }).getByRole("button").click();
+  } else {
+    await page
+      .getByRole("navigation")
+      .getByRole("button", { name: /^(Plugins|插件)$/ })
+      .click();
+    await page.getByRole("button", { name: /^(View|查看).*sideband/i }).click();
+  }
+  const card = page.getByRole("region", { name: /^Sideband (settings|设置)$/ });
+  await card.getByRole("combobox").waitFor();
+  return card;
+}
+
+/** The plugin carries out the page's next request for `method`, and its reply never arrives. */
+export async function loseReply(page: Page, method: string): Promise<void> {
+  const lose = async (route): Promise<void> => {
+    await route.fetch();
+    await route.abort();
+  };
+  await page.route(`**/sideband*/${method}`, lose, { times: 1 });
 }

@@ -3,11 +3,12 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { startDsh } from "../support/dsh.ts";
 import { jobsIn, turnOf } from "../support/model.ts";
+import { until } from "../support/wait.ts";
 import {
+  assertFocusKept,
   assertNamed,
   assertNoIds,
   button,
-  callPlugin,
   cardTo,
   enter,
   inboxOf,
@@ -32,7 +33,7 @@ test("the inbox lists what waits, with View, Dismiss and Run now, and the row re
     await shows(item(name), name, "just now", `fact-${name}`);
   }
   await dsh.send(sent.kept.source, `session:${target} --preview`, "review");
-  await shows(inbox, "3 handoffs for the next turn");
+  await shows(inbox, "3 handoffs wait");
   await assertNamed(inbox);
   await assertNoIds(page);
   await dsh.sideband(sent.withdrawn.source, "cancel");
@@ -51,17 +52,13 @@ test("the inbox lists what waits, with View, Dismiss and Run now, and the row re
   await page.keyboard.press("Enter");
   assert.deepEqual(jobsIn(await model.request(turnOf(target), 2)), [sent.kept.job]);
   await inbox.waitFor({ state: "hidden" });
+  await assertFocusKept(page);
 
   await page.getByRole("button", { name: /^Handoff from kept.*fact-kept/ }).click();
-  await shows(page.getByRole("region", { name: "Capsule text" }), /^Overview\s+fact-kept$/);
+  await shows(page.getByRole("region", { name: "Capsule text" }), /Overview\s+-?\s*fact-kept$/);
   await assertNoIds(page);
   await page.getByText("Provenance header").click();
   await shows(page.getByRole("region", { name: "Provenance header" }), `Sideband job: ${sent.kept.job}`);
-  await page
-    .getByRole("button", { name: /^Context injection/ })
-    .first()
-    .click();
-  await page.locator("[data-context-injection-body]").waitFor();
 });
 
 test("a hostile capsule, title and focus stay text wherever they are shown", async (t) => {
@@ -102,8 +99,8 @@ test("a hostile capsule, title and focus stay text wherever they are shown", asy
 
   await enter(page, title);
   await assertText(cardTo(page, "Wary"), "Received", "<img src=");
-  await page.getByRole("button", { name: `${job} delivered` }).click();
-  await assertText(page.getByRole("region", { name: "sideband" }), "<script>", "sb-00000000");
+  await page.getByRole("button", { name: /^Handoff to Wary/ }).click();
+  await assertText(text, ...whole, "sb-00000000");
   assert.equal(await page.getByRole("article").count(), 1);
   assert.deepEqual(mischief, []);
 });
@@ -141,7 +138,7 @@ test("the tab lists what was sent and received, with timelines that follow the l
   await shows(sent, "Its text has been erased.", "Text erased");
   assert.doesNotMatch(await sent.innerText(), /Insufficient Balance|fact-hub/);
 
-  const ask = (method, payload) => callPlugin(dsh, method, payload);
+  const ask = (method, payload) => dsh.callPlugin("sideband", method, payload);
   assert.deepEqual(await ask("inspect", { session: own, job: unsent }), { ok: true, value: null });
   assert.equal((await ask("inspect", { session: null, job: unsent })).ok, false);
   assert.equal((await ask("act", { session: own, viewer: null, job: unsent, action: "approve" })).ok, false);
@@ -170,10 +167,47 @@ test("in Chinese, states, reasons, refusals and timelines are Chinese around the
   await shows(form.getByRole("alert"), "自上次交接给 数据库迁移 以来没有新消息。");
   await page.keyboard.press("Escape");
 
-  await button(page, "设置").click();
+  await button(page, "账号菜单").click();
+  await page.getByRole("menuitem", { name: "设置" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "中文" }).click();
   await page.getByRole("menuitem", { name: "English" }).click();
   await page.keyboard.press("Escape");
   await page.getByRole("tab", { name: "Handoffs" }).waitFor();
   await shows(cardTo(page, "数据库迁移"), "Delivered");
+});
+
+test("a capsule is shown with every character that the model reads", async (t) => {
+  const source = await dsh.session("Exact", "Hello.");
+  const target = await dsh.session("Literal", "Hello.");
+  const lines = [
+    "2**8 + 2**16 in src/**/gen and lib/**/tmp",
+    "## Run `a` or ``b``",
+    "- 5 degrees",
+    "  * 3",
+    "# 1",
+  ];
+  const job = await dsh.send(source, `session:${target} --preview`, "review");
+  await dsh.callPlugin("sideband", "edit", { session: source, job, text: lines.join("\n") });
+  await dsh.sideband(source, `approve ${job}`);
+  const page = await open(t, "Literal");
+  await shows(inboxOf(page), lines[0]);
+  await dsh.prompt(target, "Go on.");
+  await page.getByRole("button", { name: lines[0] }).click();
+  const drawn = page.getByRole("region", { name: "Capsule text" }).locator("> *");
+  assert.deepEqual(await drawn.allTextContents(), lines);
+});
+
+test("the inbox keeps its names on a phone, and promises no more than one turn takes", async (t) => {
+  const target = await dsh.session("Narrow", "Hello.");
+  const page = await open(t, "Narrow");
+  await page.setViewportSize({ width: 390, height: 800 });
+  const source = await dsh.session("Payments rework", "Remember fact-narrow.");
+  await dsh.send(source, `session:${target}`);
+  await shows(inboxOf(page), "1 handoff for the next turn");
+  await dsh.send(source, `session:${target}`);
+  await shows(inboxOf(page), "2 handoffs wait", "Each turn takes the oldest, as many as fit.");
+  const name = inboxOf(page).getByText("Payments rework").first();
+  await until("the whole name", () =>
+    name.evaluate((it) => it.clientWidth > 0 && it.scrollWidth <= it.clientWidth),
+  );
 });

@@ -4,7 +4,7 @@ import { after, test } from "node:test";
 import { startDsh } from "../support/dsh.ts";
 import { capsules } from "../support/model.ts";
 import { until } from "../support/wait.ts";
-import { assertNamed, assertNoIds, button, cardTo, enter, shows, startBrowser } from "./page.ts";
+import { assertNamed, assertNoIds, button, cardTo, composerOf, enter, shows, startBrowser } from "./page.ts";
 
 const dsh = await startDsh({ after }, { settings: { maxInputChars: 1000, maxRetainedJobs: 10 } });
 const { model } = dsh;
@@ -17,7 +17,7 @@ test("a row shows progress over parts, and Cancel stops the job", async (t) => {
   const target = await dsh.session("Patient", "Hello.");
   const page = await open(t, "Long");
   const [second, third] = ["fact-two", "fact-three"].map((word) => model.hold(summaryOf(word)));
-  await page.locator("textarea").fill("/sideband @Patient --all");
+  await composerOf(page).fill("/sideband @Patient --all");
   await page.keyboard.press("Enter");
   const card = cardTo(page, "Patient");
   await shows(card, "Summarizing", "1 of 3 parts");
@@ -115,7 +115,7 @@ test("rows are right after the engine's death and a restart, past the listed job
   await dsh.stop();
   await shows(page.getByRole("alert"), "Handoffs may be out of date. DSH cannot be reached.");
   await dsh.start();
-  await page.goto(dsh.url);
+  await page.goto(dsh.pageUrl);
   await enter(page, "Lasting");
   await shows(card, "Delivered");
   await dsh.prompt(target, "Go on.");
@@ -126,4 +126,26 @@ test("rows are right after the engine's death and a restart, past the listed job
   await enter(page, "Offshoot");
   await page.getByText("Sent from the Session that this one was forked from.").first().waitFor();
   assert.equal(await page.getByRole("article").count(), 0);
+});
+
+test("a shown capsule and a focus come from the engine, so DSH's log has neither, and forget leaves no copy", async (t) => {
+  const source = await dsh.session("Showing", "Hello.");
+  const page = await open(t, "Showing");
+  model.next("summary", "The vault opens at dawn.");
+  const job = await dsh.send(source, "agent:codex --preview --focus the vault's hours", "review");
+  await dsh.sideband(source, `show ${job}`);
+  await dsh.sideband(source, `status ${job}`);
+  await shows(cardTo(page, "Codex"), "The vault opens at dawn.", "Focus: the vault's hours");
+  await page.getByRole("button", { name: /^Handoff to Codex.*vault/ }).click();
+  await shows(page.getByRole("region", { name: "Capsule text" }), "The vault opens at dawn.");
+  await page.getByRole("button", { name: `${job} review` }).click();
+  await shows(page.getByRole("region", { name: "sideband", exact: true }), "Focus: the vault's hours");
+  assert.doesNotMatch(JSON.stringify(await dsh.events(source)), /vault/);
+
+  await dsh.sideband(source, `cancel ${job}`);
+  model.next("summary", { status: 401, error: "no vault for you" });
+  const failed = await dsh.send(source, "agent:cursor --focus the vault's key", "failed");
+  for (const id of [job, failed]) assert.equal((await dsh.cli("forget", id)).status, 0);
+  for (const name of ["Codex", "Cursor"]) await shows(cardTo(page, name), "Its text has been erased.");
+  assert.doesNotMatch(await page.locator("body").innerHTML(), /vault/);
 });

@@ -1,31 +1,30 @@
 /** The picker, the form and the preview. */
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { startDsh, testPlugins } from "../support/dsh.ts";
+import { startDsh } from "../support/dsh.ts";
 import { capsules, turnOf } from "../support/model.ts";
-import { assertNamed, assertNoIds, button, cardTo, hasFocus, shows, startBrowser, tabTo } from "./page.ts";
+import { hire } from "./hire.ts";
+import {
+  assertNamed,
+  assertNoIds,
+  button,
+  cardTo,
+  hasFocus,
+  openPicker,
+  shows,
+  startBrowser,
+  tabTo,
+} from "./page.ts";
 
-const dsh = await startDsh({ after }, { plugins: testPlugins("rooms") });
+const dsh = await startDsh({ after });
 const { model } = dsh;
 const open = await startBrowser({ after }, dsh);
-
-/** Has the leader start a subagent, and returns its id. */
-async function hire(leader, name) {
-  const prompt = `You are ${name}.`;
-  model.next(turnOf(leader, `Hire ${name}`), {
-    tool: { name: "subagent", arguments: { description: name, prompt } },
-  });
-  await dsh.queue(leader, `Hire ${name}.`);
-  const { session } = await model.request(({ kind, last }) => kind === "turn" && last.includes(prompt));
-  for (const id of [session, leader]) await dsh.idle(id);
-  return session;
-}
 
 test("bare /sideband lists the other Sessions, and a choice sends with the defaults and starts no turn", async (t) => {
   const source = await dsh.session("Picking", "Remember fact-picked.");
   const target = await dsh.session("Resting", "Hello.");
   await dsh.api("workspace.archiveSession", { sessionId: await dsh.session("Shelved", "Hello.") });
-  await hire(target, "Ada");
+  await hire(dsh, target, "Ada");
   const busy = await dsh.session("Busy");
   const turn = model.hold(turnOf(busy));
   await dsh.queue(busy, "Work.");
@@ -33,11 +32,8 @@ test("bare /sideband lists the other Sessions, and a choice sends with the defau
   const page = await open(t, "Picking");
   const [turns, logged] = [model.all(turnOf(source)).length, (await dsh.events(source)).length];
 
-  const list = page.getByRole("listbox", { name: "/sideband matches" });
   async function pick(filter) {
-    await page.locator("textarea").pressSequentially("/sideband");
-    await page.getByRole("option", { name: /sideband/ }).waitFor();
-    await page.keyboard.press("Enter");
+    const list = await openPicker(page);
     await shows(list, "New Session", /Busy\s+Running/, /Resting\s+Idle/);
     const offered = await list.getByRole("option").count();
     await page.getByRole("textbox", { name: "Filter options" }).fill(filter);
@@ -60,12 +56,9 @@ test("bare /sideband lists the other Sessions, and a choice sends with the defau
   await shows(cardTo(page, "Resting"), "Received");
 });
 
-test("the form works by keyboard, sends to a Session, a Room and a client, and keeps the focus as typed", async (t) => {
+test("the form works by keyboard, sends to a Session and a client, and keeps the focus as typed", async (t) => {
   const source = await dsh.session("Leading", "Remember fact-formed.");
   const target = await dsh.session("Following", "Hello.");
-  const member = await hire(source, "Ben");
-  const { room } = JSON.parse((await dsh.command(source, "/room create --name Crew")).text);
-  await dsh.command(source, `/room attach ${room.id} --session ${member} --name Ben`);
   const page = await open(t, "Leading");
   const { keyboard } = page;
   const trigger = button(page, "Hand off");
@@ -73,7 +66,7 @@ test("the form works by keyboard, sends to a Session, a Room and a client, and k
 
   await tabTo(trigger);
   await keyboard.press("Enter");
-  await shows(form, "Rooms", "MCP clients");
+  await shows(form, "Sessions", "MCP clients");
   await assertNamed(form);
   await assertNoIds(page, form);
   assert.ok(await button(form, "Hand off").isDisabled());
@@ -88,15 +81,14 @@ test("the form works by keyboard, sends to a Session, a Room and a client, and k
   assert.ok(await hasFocus(trigger));
 
   await keyboard.press("Enter");
-  for (const name of [/^Following/, /^Crew/, /^Cursor/]) {
+  for (const name of [/^Following/, /^Cursor/]) {
     await tabTo(form.getByRole("checkbox", { name }));
     await keyboard.press("Space");
   }
-  await tabTo(form.getByRole("spinbutton", { name: "Number of messages" }));
+  await tabTo(form.getByRole("textbox", { name: "Number of messages" }));
   await keyboard.type("40");
   await keyboard.press("Enter");
   await form.waitFor({ state: "hidden" });
-  await shows(cardTo(page, "Crew"), /Ben: (delivered|received)/);
   await page.reload();
   await shows(cardTo(page, "Following"), "Delivered", "until its next turn");
   await shows(cardTo(page, "Cursor"), "Delivered", "until it reads it");

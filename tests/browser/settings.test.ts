@@ -6,7 +6,7 @@ import { after, test } from "node:test";
 import { startDsh } from "../support/dsh.ts";
 import { Model } from "../support/model.ts";
 import { until } from "../support/wait.ts";
-import { assertNamed, button, enter, shows, startBrowser, tabTo } from "./page.ts";
+import { assertFocusKept, assertNamed, button, hasFocus, openSettings, shows, startBrowser } from "./page.ts";
 
 const dsh = await startDsh(
   { after },
@@ -15,26 +15,19 @@ const dsh = await startDsh(
 const open = await startBrowser({ after }, dsh);
 const session = await dsh.session("Setting", "Remember fact-set.");
 
-async function openCard(page) {
-  await button(page, "Settings").click();
-  await button(page.getByRole("dialog"), "Plugins").click();
-  const card = page.getByRole("listitem", { name: "Sideband" });
-  await tabTo(card.getByRole("button", { name: /^Sideband/ }));
-  await page.keyboard.press("Enter");
-  await shows(card, "Summarizer");
-  return card;
-}
+const openCard = (page) => openSettings(page, dsh);
 
 async function save(card) {
   await button(card, "Save").click();
   await shows(card, "Saved, and in effect.");
+  await assertFocusKept(card.page());
 }
 
 let sends = 0;
 /** The capsule of a new job, which reuses no earlier summary. */
 async function nextCapsule() {
   const job = await dsh.send(session, `agent:codex --focus send ${++sends}`, "delivered");
-  return dsh.sideband(session, `show ${job}`);
+  return (await dsh.cli("show", job)).stdout;
 }
 
 test("what is saved takes effect at once, survives a restart, and can be reset", async (t) => {
@@ -53,36 +46,62 @@ test("what is saved takes effect at once, survives a restart, and can be reset",
   await page.goto("about:blank");
   await dsh.restart();
   assert.match(await nextCapsule(), inForce);
-  await page.goto(dsh.url);
-  await enter(page, "Setting");
+  await page.goto(dsh.pageUrl);
   card = await openCard(page);
   assert.equal(await card.getByLabel("Default scope").inputValue(), "3");
 
   const finished = await dsh.send(session, "agent:cursor", "delivered");
   await dsh.sideband(session, `cancel ${finished}`);
   await card.getByLabel("Keep text for (days)").fill("0");
-  await save(card);
+  await button(card, "Save").click();
+  await shows(card.getByRole("alertdialog"), "The text of every finished handoff will be erased now");
+  await page.keyboard.press("Enter");
+  assert.doesNotMatch(await dsh.sideband(session, `status ${finished}`), /Text: erased/);
+  await button(card, "Save").click();
+  await button(card, "Save and erase").click();
   await until("retention", async () =>
     /Text: erased/.test(await dsh.sideband(session, `status ${finished}`)),
   );
 
   await button(card, "Reset").click();
-  await button(card, "Reset").waitFor({ state: "hidden" });
+  await shows(card.getByRole("alertdialog"), "The summarizer, the default scope and how long text is kept");
+  assert.match(await nextCapsule(), inForce);
+  await button(card, "Reset").click();
+  await shows(card, "Saved, and in effect.");
   assert.equal(await card.getByLabel("Keep text for (days)").inputValue(), "");
-  assert.match(await nextCapsule(), /Scope: last 7 visible.*Summarizer: \S+\/deepseek-v4-flash/s);
+  assert.match(await nextCapsule(), /Scope: last 7 visible.*Summarizer: \S+\/deepseek-flash/s);
 });
 
-test("a bad endpoint is not saved, and a good one gets its key, also after its address changes", async (t) => {
+test("a wrong value gets its fix at its field, and a good endpoint gets its key, also after its address changes", async (t) => {
   const card = await openCard(await open(t, "Setting"));
   await card.getByLabel("Summarizer").selectOption({ label: "An OpenAI-compatible endpoint" });
   await card.getByLabel("Model name").fill(" local-model ");
   await card.getByLabel("API key variable").fill("OWN_KEY");
-  // The schema lets this one through; only the engine knows that the port is out of range.
-  await card.getByLabel("Endpoint URL").fill("http://127.0.0.1:99999/v1");
-  await card.locator("form").evaluate((form) => form.setAttribute("novalidate", ""));
-  await button(card, "Save").click();
-  await shows(card.getByRole("alert"), /^Not saved: .*endpoint/);
-  assert.doesNotMatch(readFileSync(join(dsh.home, "settings.yaml"), "utf8"), /local-model/);
+  await card.getByLabel("Endpoint URL").fill("http://127.0.0.1:1/v1");
+  for (const [label, wrong, fix] of [
+    ["Endpoint URL", "localhost:11434/v1", "Start the address with its scheme: http://localhost:11434/v1"],
+    ["Endpoint URL", "http://127.0.0.1:99999/v1", "Enter a web address"],
+    ["Endpoint URL", "http://me:secret@127.0.0.1:1/v1", "Take the user name and password out"],
+    ["Model name", " ", "Enter the model's name"],
+    ["API key variable", "$MY_KEY", "Enter the name alone: MY_KEY"],
+    ["API key variable", "sk-made-up", "not the key itself"],
+    ["API key variable", "madeupkey1234", "DSH's environment has no such variable"],
+    ["Default scope", "2.5", "Enter a whole number from 1 to"],
+    ["Keep text for (days)", "-1", "Enter a whole number from 0 to"],
+  ]) {
+    const field = card.getByLabel(label);
+    const right = await field.inputValue();
+    await field.fill(wrong);
+    await button(card, "Save").click();
+    await shows(card.getByRole("alert"), fix);
+    assert.equal(
+      await card.getByRole("alert").getAttribute("id"),
+      await field.getAttribute("aria-describedby"),
+    );
+    await until(`the focus at ${label}`, () => hasFocus(field));
+    await field.fill(right);
+  }
+  assert.doesNotMatch(dsh.savedSettings(), /local-model/);
 
   for (const endpoint of [await Model.start(), await Model.start()]) {
     t.after(() => endpoint.close());
@@ -100,7 +119,7 @@ test("relay shows the doctor's result, and for a host first the change and then 
   writeFileSync(file, before);
   writeFileSync(join(dsh.folder, ".claude.json"), "{ broken");
   const relay = (await openCard(await open(t, "Setting"))).getByRole("region", { name: "MCP clients" });
-  await shows(relay, "Ready to connect", `Node ${process.version}`);
+  await shows(relay, "Ready to connect", /Sideband \d/);
 
   await button(relay, "Set up Cursor").click();
   const change = relay.getByRole("region", { name: "Change for Cursor" });
@@ -109,6 +128,14 @@ test("relay shows the doctor's result, and for a host first the change and then 
   assert.doesNotMatch(await change.innerText(), /private-command/);
   assert.equal(readFileSync(file, "utf8"), before);
   assert.ok(!existsSync(join(dsh.home, "profiles/codex")));
+  const name = (await change.innerText()).match(/"(\S+)": \{\n.*"command"/)[1];
+  const meanwhile = JSON.stringify({
+    mcpServers: { ...JSON.parse(before).mcpServers, [name]: { command: "by-hand" } },
+  });
+  writeFileSync(file, meanwhile);
+  await button(relay, "Write this change").click();
+  await shows(relay, "Nothing was written: the file has changed since.", "by-hand");
+  assert.equal(readFileSync(file, "utf8"), meanwhile);
   await button(relay, "Write this change").click();
   await shows(relay, "Written. Restart Cursor");
   const { other, ...added } = JSON.parse(readFileSync(file, "utf8")).mcpServers;
@@ -122,4 +149,16 @@ test("relay shows the doctor's result, and for a host first the change and then 
   await button(relay, "Set up Cursor").click();
   await shows(relay, "Cursor is already set up.");
   assert.ok(!existsSync(join(dsh.folder, ".codex")));
+});
+
+test("a card in a second tab follows a save, and keeps what was typed there", async (t) => {
+  const page = await open(t, "Setting");
+  const second = await page.context().newPage();
+  await second.goto(dsh.pageUrl);
+  const [card, other] = [await openCard(page), await openCard(second)];
+  await other.getByLabel("Keep text for (days)").fill("90");
+  await card.getByLabel("Default scope").fill("21");
+  await save(card);
+  await until("the other card", async () => (await other.getByLabel("Default scope").inputValue()) === "21");
+  assert.equal(await other.getByLabel("Keep text for (days)").inputValue(), "90");
 });

@@ -19,12 +19,14 @@ const QUIET_FAILURES = 2;
 
 export class Feed implements Store<FeedState> {
   readonly #watch: Watch;
+  readonly #onRecovery: () => void;
   readonly #listeners = new Set<() => void>();
   #state: FeedState = {};
   #running: AbortController | undefined;
 
-  constructor(watch: Watch) {
+  constructor(watch: Watch, onRecovery: () => void) {
     this.#watch = watch;
+    this.#onRecovery = onRecovery;
   }
 
   getSnapshot(): FeedState {
@@ -74,6 +76,7 @@ export class Feed implements Store<FeedState> {
     const jobs = new Map(update.whole ? [] : this.#state.jobs);
     for (const job of update.jobs) jobs.set(job.status.id, job);
     for (const id of update.gone) jobs.delete(id);
+    if (this.#state.trouble) this.#onRecovery();
     this.#publish({ jobs });
   }
 

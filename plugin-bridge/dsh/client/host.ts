@@ -25,6 +25,8 @@ export interface SessionSummary {
   readonly title: string | undefined;
   readonly isSubagent: boolean;
   readonly updatedAt: number;
+  /** Its start, where DSH tells the page. */
+  readonly firstPrompt: string | undefined;
 }
 
 export type IconName = "chevron" | "command" | "search" | "share";

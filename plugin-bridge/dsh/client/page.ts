@@ -6,9 +6,12 @@ import {
   useContext,
   useSyncExternalStore,
 } from "react";
+import type { Party } from "../generated/wire.ts";
 import { JOBS_CHANNEL, type JobsApi, type Remote, SETUP_CHANNEL, type SetupApi } from "../web/api.ts";
+import { Cell } from "./cell.ts";
 import { Feed, type FeedState } from "./feed.ts";
 import type { Host, SessionSummary, Store } from "./host.ts";
+import { PutAway } from "./put-away.ts";
 import { en, type Words } from "./words/en.ts";
 import { zh } from "./words/zh.ts";
 
@@ -18,12 +21,20 @@ type Call<Api> = <M extends keyof Api & string>(
   signal?: AbortSignal,
 ) => ReturnType<Remote<Api>[M]>;
 
+/** No answer came, so the request may or may not have been carried out. */
+export class Unanswered extends Error {}
+
 export class Page {
   readonly host: Host;
   readonly jobs: Call<JobsApi>;
   readonly setup: Call<SetupApi>;
   /** Edits of capsules in review, by job. They outlive their dialog, which Escape closes. */
   readonly drafts: Map<string, string> = new Map();
+  readonly putAway: PutAway = new PutAway();
+  /** The jobs that wait for the user and whose cards are on the screen. */
+  readonly cardsInView: Cell<readonly string[]> = new Cell<readonly string[]>([]);
+  /** How often DSH or the engine has come back. Errors from before are out of date. */
+  readonly recoveries: Cell<number> = new Cell(0);
   readonly #feeds = new Map<string, Feed>();
 
   constructor(host: Host) {
@@ -38,9 +49,17 @@ export class Page {
 
   feed(session: string): Feed {
     const feed =
-      this.#feeds.get(session) ?? new Feed((after, signal) => this.jobs("watch", { session, after }, signal));
+      this.#feeds.get(session) ??
+      new Feed(
+        (after, signal) => this.jobs("watch", { session, after }, signal),
+        () => this.recovered(),
+      );
     this.#feeds.set(session, feed);
     return feed;
+  }
+
+  recovered(): void {
+    this.recoveries.update((count) => count + 1);
   }
 
   /** Call it when the tab is hidden or shown, and when DSH is back. */
@@ -54,11 +73,16 @@ export class Page {
     return id === undefined ? undefined : this.host.sessions.getSnapshot()[id];
   }
 
+  /** The party under the title that the sidebar gives it now. */
+  renamed({ address, title }: Party): Party {
+    return { address, title: this.session(address)?.title ?? title };
+  }
+
   #caller<Api>(channel: string): Call<Api> {
     const call = async (method: string, params: unknown, signal?: AbortSignal): Promise<unknown> => {
       const answer = await this.host
         .call(channel, method, params, signal)
-        .catch((): Promise<never> => Promise.reject(new Error(this.words.unreachable)));
+        .catch((): Promise<never> => Promise.reject(new Unanswered(this.words.unreachable)));
       if (!answer.ok) throw new Error(answer.error.message);
       return answer.value;
     };
@@ -76,10 +100,11 @@ export function usePage(): Page {
   return useContext(PageContext);
 }
 
-function useStore<T>(store: Store<unknown>, read: () => T): T {
+/** One part of a store, kept current. */
+export function useStore<T, Part>(store: Store<T>, pick: (snapshot: T) => Part): Part {
   return useSyncExternalStore(
     useCallback((listener: () => void) => store.subscribe(listener), [store]),
-    read,
+    () => pick(store.getSnapshot()),
   );
 }
 
@@ -96,6 +121,5 @@ export function useSession<T>(address: string, pick: (session: SessionSummary | 
 
 /** One part of a Session's feed, kept current. All of a Session's components share one request. */
 export function useFeed<T>(session: string, pick: (state: FeedState) => T): T {
-  const feed = usePage().feed(session);
-  return useStore(feed, () => pick(feed.getSnapshot()));
+  return useStore(usePage().feed(session), pick);
 }

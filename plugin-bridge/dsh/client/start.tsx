@@ -5,8 +5,8 @@ import { onCurrent } from "./dsh/current.tsx";
 import { onRc8 } from "./dsh/rc8.tsx";
 import type { Host } from "./host.ts";
 import { CommandRow } from "./jobs/CommandRow.tsx";
+import { Dock } from "./jobs/Dock.tsx";
 import { HandoffsTab } from "./jobs/HandoffsTab.tsx";
-import { Inbox } from "./jobs/Inbox.tsx";
 import { ReceivedRow } from "./jobs/ReceivedRow.tsx";
 import { Page, PageContext } from "./page.ts";
 import { HandOffButton } from "./send/HandOff.tsx";
@@ -32,7 +32,7 @@ function start(scope: Context, host: Host): void {
     HandOffButton: onPage(HandOffButton),
     CommandRow: onPage(CommandRow),
     ReceivedRow: onPage(ReceivedRow),
-    Dock: onPage(Inbox),
+    Dock: onPage(Dock),
     Tab: onPage(HandoffsTab),
     Settings: onPage(Settings),
     FoldedSettings: onPage(FoldedSettings),
@@ -41,7 +41,10 @@ function start(scope: Context, host: Host): void {
   });
 
   const renew = (): void => page.renewFeeds();
-  host.onReconnect(renew);
+  host.onReconnect((): void => {
+    renew();
+    page.recovered();
+  });
   scope.effect(() => {
     document.addEventListener("visibilitychange", renew);
     return (): void => document.removeEventListener("visibilitychange", renew);

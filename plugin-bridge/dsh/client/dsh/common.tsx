@@ -30,8 +30,9 @@ export function commonHost(ctx: Context): Pick<Host, "language" | "sessions" | "
   };
 }
 
-function summaryOf({ title, origin, updatedAt }: SessionEntry): SessionSummary {
-  return { title, isSubagent: origin === "subagent", updatedAt };
+function summaryOf({ title, origin, updatedAt, projectionValues }: SessionEntry): SessionSummary {
+  const firstPrompt = projectionValues?.turnOutline?.find?.(({ prompt }) => prompt)?.prompt;
+  return { title, isSubagent: origin === "subagent", updatedAt, firstPrompt };
 }
 
 /** Converts each snapshot once, however many components read it. */

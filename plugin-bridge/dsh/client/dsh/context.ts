@@ -28,6 +28,8 @@ export interface SessionEntry {
   readonly title?: string;
   readonly origin?: "subagent";
   readonly updatedAt: number;
+  /** rc.8 has no outline. */
+  readonly projectionValues?: { readonly turnOutline?: readonly { readonly prompt?: string }[] };
 }
 
 /** What a bare slash command does. */

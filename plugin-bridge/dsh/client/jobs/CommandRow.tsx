@@ -12,10 +12,11 @@ import { FoldedRow } from "../parts/FoldedRow.tsx";
 import { Hint, Icon, Verbatim } from "../parts/small.tsx";
 import { useLoad } from "../requests.ts";
 import { jobNote } from "../words/phrases.ts";
-import { Capsule, splitCapsule } from "./Capsule.tsx";
+import { usePutAway } from "./attention.ts";
+import { Capsule } from "./Capsule.tsx";
 import { Facts } from "./Facts.tsx";
 import { JobCard } from "./JobCard.tsx";
-import { type JobProps, useCounterpart, useInspection, useTrouble } from "./job.ts";
+import { type JobProps, useCapsule, useCounterpart, useTrouble } from "./job.ts";
 import css from "./sideband-job.module.css";
 
 const QUEUED = /^Sideband queued: (sb-[0-9a-f-]{36})/gm;
@@ -85,7 +86,20 @@ function SentJob(named: NamedJob): ReactNode {
   if (typeof job === "string") return <Absent title={words.form.open} why={job} />;
   // A fork of the sender can be the target too, but the row is still the sender's.
   if (!job.sent) return <Absent title={words.form.open} why={words.job.inherited} />;
-  return <JobCard session={named.session} job={job} />;
+  return <SentCard session={named.session} job={job} />;
+}
+
+/** A failure that was put away takes one line, which opens to its card. */
+function SentCard({ session, job }: JobProps): ReactNode {
+  const words = useWords();
+  const { direction, name } = useCounterpart(job);
+  const card = <JobCard session={session} job={job} />;
+  if (!usePutAway(job).isPutAway) return card;
+  return (
+    <FoldedRow icon={<Icon name="share" />} title={`${direction} ${name}`} summary={words.job.state.failed}>
+      {card}
+    </FoldedRow>
+  );
 }
 
 function ShownJob(named: NamedJob): ReactNode {
@@ -109,13 +123,12 @@ function ShownRow({ session, job }: JobProps): ReactNode {
 /** It is drawn, and so fetched, only while its row is open. */
 function ShownCapsule({ session, job }: JobProps): ReactNode {
   const words = useWords();
-  const { value, error } = useInspection({ session, job });
-  const capsule = splitCapsule(value?.capsule ?? "");
+  const { capsule, isCurrent, error } = useCapsule({ session, job });
   return (
     <div className={css.stack}>
       <Facts job={job} />
       {capsule && <Capsule {...capsule} />}
-      {!value && <Hint>{error ?? words.loading}</Hint>}
+      {!capsule && !isCurrent && <Hint>{error ?? words.loading}</Hint>}
     </div>
   );
 }

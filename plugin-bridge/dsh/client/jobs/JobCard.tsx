@@ -1,8 +1,12 @@
 import { type ReactNode, useState } from "react";
 import type { JobView } from "../../generated/wire.ts";
 import { sessionOf, usePage, useSession, useWords } from "../page.ts";
-import { Age, Hint, Icon, Problem, SmallButton } from "../parts/small.tsx";
-import { jobNote, memberOutcome } from "../words/phrases.ts";
+import { keepFocusNear } from "../parts/focus.ts";
+import { Outcome } from "../parts/Outcome.tsx";
+import { Age, Hint, Icon, SmallButton } from "../parts/small.tsx";
+import { fixFor, jobNote, memberOutcome } from "../words/phrases.ts";
+import { useCardInView } from "./attention.ts";
+import { FailureActions } from "./FailureActions.tsx";
 import { JobDialog } from "./JobDialog.tsx";
 import { JobState } from "./JobState.tsx";
 import { type Counterpart, type JobProps, useCounterpart, useSteering } from "./job.ts";
@@ -13,14 +17,20 @@ import { Timeline } from "./Timeline.tsx";
 export function JobCard({ session, job, history }: JobProps & { readonly history?: boolean }): ReactNode {
   const { action } = useWords();
   const other = useCounterpart(job);
-  const { can, on, error } = useSteering({ session, job });
+  const steering = useSteering({ session, job });
+  const { can, on } = steering;
+  const card = useCardInView(job);
   const [viewing, setViewing] = useState(false);
   const [unfolded, setUnfolded] = useState(false);
   const { state, firstLine, createdAt } = job.status;
   const inReview = can("approve");
-  const canRetry = can("retry") && !inReview;
   return (
-    <article className={css.card} aria-label={`${other.direction} ${other.name}`}>
+    <article
+      ref={card}
+      onFocusCapture={keepFocusNear}
+      className={css.card}
+      aria-label={`${other.direction} ${other.name}`}
+    >
       <div className={css.line}>
         <div className={css.heading}>
           <Icon name="share" className={job.sent ? css.icon : css.incoming} />
@@ -34,14 +44,7 @@ export function JobCard({ session, job, history }: JobProps & { readonly history
             <SmallButton onClick={on("cancel")}>{inReview ? action.discard : action.cancel}</SmallButton>
           )}
           {can("dismiss") && <SmallButton onClick={on("dismiss")}>{action.dismiss}</SmallButton>}
-          {canRetry && job.callsAModel && firstLine === null && (
-            <SmallButton onClick={on("retry", true)}>{action.retryNoModel}</SmallButton>
-          )}
-          {canRetry && (
-            <SmallButton variant="outline" onClick={on("retry")}>
-              {action.retry}
-            </SmallButton>
-          )}
+          {can("retry") && !inReview && <FailureActions job={job} steering={steering} />}
           {firstLine !== null && (
             <SmallButton variant={inReview ? "primary" : "outline"} onClick={(): void => setViewing(true)}>
               {inReview ? action.review : action.view}
@@ -56,7 +59,7 @@ export function JobCard({ session, job, history }: JobProps & { readonly history
       </div>
       <div className={css.under}>
         <Particulars job={job} />
-        <Problem>{error}</Problem>
+        <Outcome task={steering} />
         {unfolded && <Timeline session={session} job={job} />}
       </div>
       {viewing && <JobDialog session={session} job={job} onClose={(): void => setViewing(false)} />}
@@ -69,11 +72,17 @@ function Name({ address, name }: Counterpart): ReactNode {
   const { host } = usePage();
   const words = useWords();
   const id = useSession(address, (session) => session && sessionOf(address));
-  if (id === undefined) return <bdi className={css.name}>{name}</bdi>;
+  if (id === undefined)
+    return (
+      <bdi className={css.name} title={name}>
+        {name}
+      </bdi>
+    );
   return (
     <button
       type="button"
       className={css.name}
+      title={name}
       aria-label={words.job.openSession(name)}
       onClick={(): void => host.openSession(id)}
     >
@@ -86,7 +95,7 @@ function Particulars({ job }: { readonly job: JobView }): ReactNode {
   const words = useWords();
   const { state, fault, parts, partsDone, actions, focus } = job.status;
   const progress = state === "summarizing" && parts > 1 && words.job.parts(partsDone, parts);
-  const fix = fault && actions.includes("retry") && words.job.fix[fault];
+  const fix = fault && actions.includes("retry") && fixFor(words, fault);
   return (
     <>
       {progress && (
@@ -100,9 +109,15 @@ function Particulars({ job }: { readonly job: JobView }): ReactNode {
           {jobNote(words, job)}
         </p>
       )}
-      {job.members.length > 0 && <Hint>{job.members.map((it) => memberOutcome(words, it)).join(" · ")}</Hint>}
+      {job.members.length > 0 && (
+        <Hint>{job.members.map((member) => memberOutcome(words, member)).join(" · ")}</Hint>
+      )}
       {fix && <Hint>{fix}</Hint>}
-      {focus && <p className={css.note}>{words.capsule.focus + words.colon + focus}</p>}
+      {focus && (
+        <p className={css.note} title={focus}>
+          {words.capsule.focus + words.colon + focus}
+        </p>
+      )}
     </>
   );
 }

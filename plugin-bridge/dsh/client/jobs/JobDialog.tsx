@@ -1,63 +1,58 @@
-import { Button } from "@deepseek-ai/dsh-client-ui-primitives";
-import { type ReactNode, useState } from "react";
-import type { Action } from "../../generated/wire.ts";
+import type { ReactNode } from "react";
+import type { Action, JobView } from "../../generated/wire.ts";
 import { usePage, useWords } from "../page.ts";
 import { Dialog } from "../parts/Dialog.tsx";
+import { Outcome } from "../parts/Outcome.tsx";
 import parts from "../parts/sideband-parts.module.css";
-import { Hint, Problem } from "../parts/small.tsx";
-import { jobNote } from "../words/phrases.ts";
-import { Capsule, splitCapsule } from "./Capsule.tsx";
+import { Button, Choice, Hint, Problem } from "../parts/small.tsx";
+import type { Question } from "../requests.ts";
+import { jobNote, partyName } from "../words/phrases.ts";
+import { Capsule } from "./Capsule.tsx";
 import { Facts } from "./Facts.tsx";
-import { type JobProps, useCounterpart, useInspection, useSteering } from "./job.ts";
+import { type JobProps, useCapsule, useCounterpart, useSteering } from "./job.ts";
+import { type Edit, useEdit } from "./review.ts";
 import css from "./sideband-capsule.module.css";
 
 /** The capsule, to read or, in review, to edit and send. */
 export function JobDialog({ session, job, onClose }: JobProps & { onClose(): void }): ReactNode {
-  const page = usePage();
   const words = useWords();
-  const { id, delivery } = job.status;
   const other = useCounterpart(job);
-  const inspection = useInspection({ session, job });
-  const { can, act, on, run, error } = useSteering({ session, job });
-  const [typed, setTyped] = useState(page.drafts.get(id));
-  const capsule = splitCapsule(inspection.value?.capsule ?? "");
+  const { capsule, isCurrent, error } = useCapsule({ session, job });
+  const steering = useSteering({ session, job });
+  const { can, act, on, run, busy, question } = steering;
   const inReview = can("approve") && capsule !== undefined;
-  const draft = inReview ? typed : undefined;
+  const edit = useEdit({ session, job }, inReview ? capsule.body : undefined);
+  const editing = edit.draft !== undefined;
 
-  function setDraft(text?: string): void {
-    if (text === undefined) page.drafts.delete(id);
-    else page.drafts.set(id, text);
-    setTyped(text);
-  }
-  async function save(): Promise<void> {
-    if (draft !== undefined && draft !== capsule?.body)
-      await page.jobs("edit", { session, job: id, text: draft });
-    setDraft();
-  }
   const finish = (action: Action) => (): void =>
     run(async (): Promise<void> => {
-      if (action === "approve") await save();
+      if (action === "approve") await edit.save();
       await act(action);
       onClose();
-    });
-
+    }, question(action));
   const { action } = words;
-  const editing = draft !== undefined;
-  const footer = (
+  const dropQuestion: Question = { text: words.ask.dropEdit, proceed: action.revert };
+  const dropEdit = (): void => run(async () => edit.setDraft(), edit.isChanged && dropQuestion);
+
+  const buttons = (
     <>
-      <Problem>{error ?? inspection.error}</Problem>
       {inReview && (
         <>
           <Button className={css.apart} onClick={finish("cancel")}>
             {action.discard}
           </Button>
-          <Button onClick={editing ? (): void => setDraft() : on("retry")}>
+          <Button onClick={editing ? dropEdit : on("retry")}>
             {editing ? action.revert : action.rewrite}
           </Button>
-          <Button variant="outline" onClick={(): void => (editing ? run(save) : setDraft(capsule.body))}>
+          <Button
+            variant="outline"
+            disabled={!isCurrent}
+            onClick={(): void => (editing ? run(edit.save) : edit.setDraft(capsule.body))}
+          >
             {editing ? action.save : action.edit}
           </Button>
-          <Button variant="primary" onClick={finish("approve")}>
+          {/* Only the text that is on the screen can be approved. */}
+          <Button variant="primary" disabled={!isCurrent} aria-busy={busy} onClick={finish("approve")}>
             {action.send}
           </Button>
         </>
@@ -72,27 +67,55 @@ export function JobDialog({ session, job, onClose }: JobProps & { onClose(): voi
           {words.close}
         </Button>
       )}
-      {can("wake") && delivery === "quiet" && (
+      {can("wake") && job.status.delivery === "quiet" && (
         <Button variant="primary" onClick={finish("wake")}>
           {action.wake}
         </Button>
       )}
     </>
   );
+  const footer = (
+    <>
+      <Problem>{steering.error ? undefined : error}</Problem>
+      <Outcome task={steering} />
+      {!steering.asking && buttons}
+    </>
+  );
   return (
-    <Dialog wide title={`${other.direction} ${other.name}`} footer={footer} onClose={onClose}>
+    <Dialog wide busy={busy} title={`${other.direction} ${other.name}`} footer={footer} onClose={onClose}>
       <Facts job={job} />
-      {editing && (
-        <textarea
-          autoFocus
-          aria-label={words.capsule.text}
-          className={`${parts.field} ${css.editor}`}
-          value={draft}
-          onChange={({ target }): void => setDraft(target.value)}
-        />
-      )}
+      {editing && <Editor edit={edit} busy={busy} />}
       {!editing && capsule && <Capsule {...capsule} />}
-      {!capsule && <Hint>{inspection.value ? jobNote(words, job) : words.loading}</Hint>}
+      {!capsule && <Hint>{isCurrent ? jobNote(words, job) : words.loading}</Hint>}
     </Dialog>
+  );
+}
+
+function Editor({ edit, busy }: { readonly edit: Edit; readonly busy: boolean }): ReactNode {
+  const page = usePage();
+  const words = useWords();
+  const { same = [], different = [] } = edit.others ?? {};
+  const names = (jobs: readonly JobView[]): string =>
+    new Intl.ListFormat(words.locale).format(
+      jobs.map(({ status }) => partyName(words, page.renamed(status.target))),
+    );
+  return (
+    <>
+      <textarea
+        // biome-ignore lint/a11y/noAutofocus: the user has just asked to edit
+        autoFocus
+        readOnly={busy}
+        aria-label={words.capsule.text}
+        className={`${parts.field} ${css.editor}`}
+        value={edit.draft}
+        onChange={({ target }): void => edit.setDraft(target.value)}
+      />
+      {same.length > 0 && (
+        <Choice type="checkbox" checked={edit.shared} onChange={(): void => edit.setShared(!edit.shared)}>
+          {words.capsule.editToo(names(same))}
+        </Choice>
+      )}
+      {different.length > 0 && <Hint>{words.capsule.notEdited(names(different))}</Hint>}
+    </>
   );
 }

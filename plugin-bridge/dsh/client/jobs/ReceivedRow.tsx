@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { useWords } from "../page.ts";
 import { FoldedRow } from "../parts/FoldedRow.tsx";
 import { Icon } from "../parts/small.tsx";
-import { partyName, unmarked } from "../words/phrases.ts";
+import { partyName } from "../words/phrases.ts";
 import { Capsule, splitCapsule } from "./Capsule.tsx";
 import css from "./sideband-job.module.css";
 
@@ -19,7 +19,7 @@ export function ReceivedRow({ text }: { readonly text: string }): ReactNode {
     <FoldedRow
       icon={<Icon name="share" className={css.incoming} />}
       title={`${words.job.from} ${name}`}
-      summary={unmarked(start)}
+      summary={start}
     >
       <Capsule header={header} body={body} />
     </FoldedRow>

@@ -1,10 +1,10 @@
 /** What the components that show a job have in common. */
-import type { MouseEventHandler } from "react";
 import type { Action, Inspection, JobView } from "../../generated/wire.ts";
 import { useFeed, usePage, useSession, useWords } from "../page.ts";
-import { type Loaded, type Task, useLoad, useTask } from "../requests.ts";
+import { type Loaded, type Question, type Task, useLoad, useTask } from "../requests.ts";
 import { partyName } from "../words/phrases.ts";
 import { explain } from "../words/refusals.ts";
+import { type CapsuleText, splitCapsule } from "./Capsule.tsx";
 
 export interface JobProps {
   /** The Session that the page shows. */
@@ -42,25 +42,49 @@ export function useInspection({ session, job }: JobProps): Loaded<Inspection | n
   return useLoad(`${id} ${job.lastSeq}`, (signal) => page.jobs("inspect", { session, job: id }, signal));
 }
 
+export interface LoadedCapsule {
+  readonly capsule: CapsuleText | undefined;
+  /** False while the text from before the job's last event is still shown. */
+  readonly isCurrent: boolean;
+  readonly error: string | undefined;
+}
+
+export function useCapsule({ session, job }: JobProps): LoadedCapsule {
+  const { value, error } = useInspection({ session, job });
+  // An erased or replaced text goes at once, whether or not the next answer comes.
+  const capsule = job.status.firstLine === null ? undefined : splitCapsule(value?.capsule ?? "");
+  return { capsule, isCurrent: (value?.job.lastSeq ?? 0) >= job.lastSeq, error };
+}
+
 export interface Steering extends Task {
   /** Whether the engine offers the action. */
   can(action: Action): boolean;
   act(action: Action, noModel?: boolean): Promise<void>;
-  /** The click handler that takes the action. A double click's second half may land on another button. */
-  on(action: Action, noModel?: boolean): MouseEventHandler;
+  /** What to ask first, if the action would lose what the user wrote. */
+  question(action: Action): Question | undefined;
+  /** The click handler that takes the action. */
+  on(action: Action, noModel?: boolean): () => void;
 }
 
-export function useSteering({ session, job: { status } }: JobProps): Steering {
+export function useSteering({ session, job: { status, lastSeq } }: JobProps): Steering {
   const page = usePage();
-  const task = useTask();
+  const words = useWords();
+  const task = useTask(lastSeq);
   async function act(action: Action, noModel = false): Promise<void> {
     await page.jobs("act", { session, job: status.id, action, noModel });
     page.drafts.delete(status.id);
   }
+  function question(action: Action): Question | undefined {
+    const hasEdit = status.state === "review" && (status.edited || page.drafts.has(status.id));
+    if (hasEdit && action === "retry") return { text: words.ask.rewrite, proceed: words.action.rewrite };
+    if (hasEdit && action === "cancel") return { text: words.ask.discard, proceed: words.action.discard };
+    return undefined;
+  }
   return {
     ...task,
     act,
+    question,
     can: (action) => status.actions.includes(action),
-    on: (action, noModel) => (click) => click.detail > 1 || task.run(() => act(action, noModel)),
+    on: (action, noModel) => () => task.run(() => act(action, noModel), question(action)),
   };
 }

@@ -1,13 +1,53 @@
 /** Pieces of a line or two. */
-import { Button, type ButtonProps } from "@deepseek-ai/dsh-client-ui-primitives";
-import { type ReactNode, useEffect, useReducer } from "react";
+import { type ButtonProps, Button as DshButton } from "@deepseek-ai/dsh-client-ui-primitives";
+import {
+  type InputHTMLAttributes,
+  type KeyboardEvent,
+  type MouseEvent,
+  type ReactNode,
+  useEffect,
+  useReducer,
+} from "react";
 import type { IconName } from "../host.ts";
 import { usePage, useWords } from "../page.ts";
 import { age } from "../words/phrases.ts";
 import css from "./sideband-parts.module.css";
 
+/**
+ * A double click counts once. Its first half may have opened a dialog or removed a row, which puts another button
+ * under the second.
+ */
+export function ignoreSecondClick(click: MouseEvent): void {
+  if (click.detail < 2 || (click.target as Element).closest("label, textarea, input")) return;
+  click.preventDefault();
+  click.stopPropagation();
+}
+
+export function Button(props: ButtonProps): ReactNode {
+  return <DshButton onClickCapture={ignoreSecondClick} {...props} />;
+}
+
 export function SmallButton(props: ButtonProps): ReactNode {
   return <Button size="sm" className={css.small} {...props} />;
+}
+
+/** A checkbox or a radio button with its label. Enter ticks it, where a browser would submit the form. */
+export function Choice({
+  className = "",
+  children,
+  ...input
+}: InputHTMLAttributes<HTMLInputElement>): ReactNode {
+  function tickOnEnter(event: KeyboardEvent<HTMLInputElement>): void {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    if (!event.repeat) event.currentTarget.click();
+  }
+  return (
+    <label className={`${css.choice} ${className}`}>
+      <input {...input} onKeyDown={tickOnEnter} />
+      {children}
+    </label>
+  );
 }
 
 export function Icon({
@@ -22,10 +62,16 @@ export function Icon({
 }
 
 /** Nothing, without a message. */
-export function Problem({ children }: { readonly children: string | undefined }): ReactNode {
+export function Problem({
+  id,
+  children,
+}: {
+  readonly id?: string;
+  readonly children: string | undefined;
+}): ReactNode {
   return (
     children && (
-      <p role="alert" className={css.problem}>
+      <p id={id} role="alert" className={css.problem}>
         {children}
       </p>
     )

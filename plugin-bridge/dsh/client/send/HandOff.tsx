@@ -1,12 +1,13 @@
-import { Button } from "@deepseek-ai/dsh-client-ui-primitives";
 import { type FormEvent, type ReactNode, useId, useState } from "react";
 import type { HandoffForm } from "../../generated/wire.ts";
 import type { InSession } from "../host.ts";
-import { usePage, useSession, useWords } from "../page.ts";
+import { Unanswered, usePage, useSession, useWords } from "../page.ts";
 import { Dialog } from "../parts/Dialog.tsx";
-import parts from "../parts/sideband-parts.module.css";
-import { Icon, Problem } from "../parts/small.tsx";
+import { Field } from "../parts/Field.tsx";
+import { wholeNumber } from "../parts/numbers.ts";
+import { Button, Choice, Icon, Problem } from "../parts/small.tsx";
 import { useLoad, useTask } from "../requests.ts";
+import { newRequestId } from "./request-id.ts";
 import css from "./sideband-form.module.css";
 import { TargetList } from "./TargetList.tsx";
 import { offer } from "./targets.ts";
@@ -59,50 +60,71 @@ interface FormProps {
 
 function Form({ session, draft, onChange, onClose }: FormProps): ReactNode {
   const page = usePage();
-  const words = useWords().form;
+  const { form: words, close, notANumber } = useWords();
   const id = useId();
   const choices = useLoad(session, (signal) => page.jobs("choices", { session }, signal));
   const task = useTask();
+  const [request] = useState(newRequestId);
+  /** A send got no answer. From then on the form stays as it was sent, since the engine takes it only once. */
+  const [inDoubt, setInDoubt] = useState(false);
+  const [countError, setCountError] = useState<string>();
   const count = draft.count ?? String(choices.value?.defaultLastMessages ?? "");
-  const change = (changes: Partial<Draft>): void => onChange({ ...draft, ...changes });
+  const locked = task.busy || inDoubt;
 
+  function change(changes: Partial<Draft>): void {
+    setCountError(undefined);
+    task.reset();
+    onChange({ ...draft, ...changes });
+  }
+  async function send(form: HandoffForm): Promise<void> {
+    try {
+      await page.jobs("handOff", { session, request, form });
+      onClose(true);
+    } catch (error) {
+      if (!(error instanceof Unanswered)) throw error;
+      setInDoubt(true);
+    }
+  }
   function submit(event: FormEvent): void {
     event.preventDefault();
-    const form: HandoffForm = {
-      targets: [...draft.targets],
-      scope: draft.scope === "last" ? { last: Number(count) } : draft.scope,
-      focus: draft.focus,
-      preview: draft.preview,
-      // Left open, it is quiet wherever it can be: a Room always wakes.
-      ...(draft.delivery === "wakeup" && { delivery: "wakeup" }),
-    };
-    task.run(() => page.jobs("handOff", { session, form }).then((): void => onClose(true)));
+    const most = choices.value?.maxLastMessages ?? 1;
+    const last = wholeNumber(count, 1, most);
+    const scope = draft.scope === "last" ? last && { last } : draft.scope;
+    if (!scope) {
+      setCountError(notANumber(1, most));
+      return;
+    }
+    const { targets, focus, preview, delivery } = draft;
+    // Left open, the delivery is quiet wherever it can be: a Room always wakes.
+    task.run(() =>
+      send({ targets: [...targets], scope, focus, preview, ...(delivery === "wakeup" && { delivery }) }),
+    );
   }
   const radio = <K extends "scope" | "delivery">(name: K, value: Draft[K]): ReactNode => (
-    <label className={css.choice}>
-      <input
-        type="radio"
-        name={name}
-        checked={draft[name] === value}
-        onChange={(): void => change({ [name]: value })}
-      />
+    <Choice
+      type="radio"
+      name={name}
+      checked={draft[name] === value}
+      onChange={(): void => change({ [name]: value })}
+    >
       {words[value]}
-    </label>
+    </Choice>
   );
 
   const footer = (
     <>
-      <Problem>{task.error ?? choices.error}</Problem>
-      <label className={`${css.choice} ${css.preview}`}>
-        <input
-          type="checkbox"
-          checked={draft.preview}
-          onChange={(): void => change({ preview: !draft.preview })}
-        />
+      <Problem>{task.error ?? (inDoubt ? words.inDoubt : choices.error)}</Problem>
+      <Choice
+        type="checkbox"
+        className={css.preview}
+        disabled={locked}
+        checked={draft.preview}
+        onChange={(): void => change({ preview: !draft.preview })}
+      >
         {words.preview}
-      </label>
-      <Button variant="outline" onClick={(): void => onClose(false)}>
-        {words.cancel}
+      </Choice>
+      <Button variant="outline" disabled={task.busy} onClick={(): void => onClose(false)}>
+        {inDoubt ? close : words.cancel}
       </Button>
       <Button
         variant="primary"
@@ -111,55 +133,60 @@ function Form({ session, draft, onChange, onClose }: FormProps): ReactNode {
         disabled={draft.targets.length === 0}
         aria-busy={task.busy}
       >
-        {words.submit(draft.targets.length)}
+        {task.busy ? words.sending : words.submit(draft.targets.length)}
       </Button>
     </>
   );
   return (
-    <Dialog title={words.title} footer={footer} onClose={(): void => onClose(false)}>
-      <form id={id} className={css.form} onSubmit={submit}>
-        <TargetList
-          offer={choices.value && offer(page, choices.value.targets)}
-          chosen={draft.targets}
-          onChange={(targets): void => change({ targets })}
-        />
-        <div className={css.columns}>
-          <fieldset>
-            <legend>{words.scope}</legend>
-            <div className={css.last}>
-              {radio("scope", "last")}
-              <input
-                type="number"
-                required
-                min={1}
-                max={choices.value?.maxLastMessages}
-                disabled={draft.scope !== "last"}
-                aria-label={words.count}
-                className={`${parts.field} ${css.count}`}
-                value={count}
-                onChange={({ target }): void => change({ count: target.value })}
-              />
-            </div>
-            {radio("scope", "all")}
-            {radio("scope", "new")}
-          </fieldset>
-          <fieldset>
-            <legend>{words.delivery}</legend>
-            {radio("delivery", "quiet")}
-            {radio("delivery", "wakeup")}
-          </fieldset>
-        </div>
-        <div className={css.focus}>
-          <label htmlFor={`${id}-focus`}>{words.focus}</label>
-          <textarea
-            id={`${id}-focus`}
-            rows={2}
-            className={parts.field}
-            placeholder={words.focusHint}
-            value={draft.focus}
-            onChange={({ target }): void => change({ focus: target.value })}
+    <Dialog title={words.title} busy={task.busy} footer={footer} onClose={(): void => onClose(false)}>
+      <form id={id} onSubmit={submit}>
+        <fieldset className={css.form} disabled={locked}>
+          <TargetList
+            offer={choices.value && offer(page, session, choices.value.targets)}
+            chosen={draft.targets}
+            onChange={(targets): void => change({ targets })}
           />
-        </div>
+          <div className={css.columns}>
+            <fieldset>
+              <legend>{words.scope}</legend>
+              <div className={css.last}>
+                {radio("scope", "last")}
+                <Field error={countError}>
+                  {(control) => (
+                    <input
+                      {...control}
+                      inputMode="numeric"
+                      disabled={draft.scope !== "last"}
+                      aria-label={words.count}
+                      value={count}
+                      onChange={({ target }): void => change({ count: target.value })}
+                    />
+                  )}
+                </Field>
+              </div>
+              {radio("scope", "all")}
+              {radio("scope", "new")}
+            </fieldset>
+            <fieldset>
+              <legend>{words.delivery}</legend>
+              {radio("delivery", "quiet")}
+              {radio("delivery", "wakeup")}
+            </fieldset>
+          </div>
+          <div className={css.focus}>
+            <Field label={words.focus}>
+              {(control) => (
+                <textarea
+                  {...control}
+                  rows={2}
+                  placeholder={words.focusHint}
+                  value={draft.focus}
+                  onChange={({ target }): void => change({ focus: target.value })}
+                />
+              )}
+            </Field>
+          </div>
+        </fieldset>
       </form>
     </Dialog>
   );

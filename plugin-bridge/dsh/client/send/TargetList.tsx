@@ -1,10 +1,9 @@
 import { Input } from "@deepseek-ai/dsh-client-ui-primitives";
-import { type ReactNode, useState } from "react";
-import type { Option } from "../host.ts";
+import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { useWords } from "../page.ts";
-import { Hint, Icon } from "../parts/small.tsx";
+import { Choice, Hint, Icon } from "../parts/small.tsx";
 import css from "./sideband-form.module.css";
-import type { Offer } from "./targets.ts";
+import type { Offer, Row } from "./targets.ts";
 
 interface Props {
   /** Absent while it loads. */
@@ -13,19 +12,33 @@ interface Props {
   onChange(chosen: readonly string[]): void;
 }
 
+/** The arrows move through the filter and the rows. Enter in the filter goes to the rows, and never sends. */
+function moveByKey(event: KeyboardEvent<HTMLElement>): void {
+  const stops = Array.from(event.currentTarget.querySelectorAll("input"));
+  const place = stops.indexOf(event.target as HTMLInputElement);
+  const down = event.key === "ArrowDown" || (event.key === "Enter" && place === 0);
+  if (!down && event.key !== "ArrowUp") return;
+  event.preventDefault();
+  stops[place + (down ? 1 : -1)]?.focus();
+}
+
 /** A filter never hides what is ticked, so nobody sends to a target that they cannot see. */
 export function TargetList({ offer, chosen, onChange }: Props): ReactNode {
   const words = useWords();
   const [filter, setFilter] = useState("");
-  const matches = ({ id, label, detail }: Option): boolean =>
-    chosen.includes(id) || `${label}\n${detail}`.toLowerCase().includes(filter.trim().toLowerCase());
+  const sought = filter.toLowerCase().split(/\s+/);
+  function matches({ id, label, detail, workspace = "" }: Row): boolean {
+    const text = `${label} ${detail} ${workspace}`.toLowerCase();
+    return chosen.includes(id) || sought.every((word) => text.includes(word));
+  }
   const toggle = (id: string): void =>
     onChange(chosen.includes(id) ? chosen.filter((other) => other !== id) : [...chosen, id]);
   const groups = (["sessions", "rooms", "clients"] as const)
-    .map((kind) => ({ name: words.targets[kind], options: offer?.[kind].filter(matches) ?? [] }))
-    .filter(({ options }) => options.length > 0);
+    .map((kind) => ({ name: words.targets[kind], rows: offer?.[kind].filter(matches) ?? [] }))
+    .filter(({ rows }) => rows.length > 0);
   return (
-    <div className={css.targets}>
+    // biome-ignore lint/a11y/noStaticElementInteractions: the keys are those of the inputs inside
+    <div className={css.targets} onKeyDown={moveByKey}>
       <Input
         autoFocus
         className={css.filter}
@@ -34,17 +47,23 @@ export function TargetList({ offer, chosen, onChange }: Props): ReactNode {
         placeholder={words.form.filter}
         value={filter}
         onChange={({ target }): void => setFilter(target.value)}
-        onKeyDown={(event): void => void (event.key === "Enter" && event.preventDefault())}
       />
       <div className={css.options}>
-        {groups.map(({ name, options }) => (
+        {groups.map(({ name, rows }) => (
           <fieldset key={name}>
             <legend>{name}</legend>
-            {options.map(({ id, label, detail }) => (
-              <label key={id} className={css.option}>
-                <input type="checkbox" checked={chosen.includes(id)} onChange={(): void => toggle(id)} />
-                <bdi>{label}</bdi> <small>{detail}</small>
-              </label>
+            {rows.map(({ id, label, detail, workspace }) => (
+              <Choice
+                key={id}
+                type="checkbox"
+                className={css.option}
+                checked={chosen.includes(id)}
+                onChange={(): void => toggle(id)}
+              >
+                <span title={workspace}>
+                  <bdi>{label}</bdi> <small>{detail}</small>
+                </span>
+              </Choice>
             ))}
           </fieldset>
         ))}

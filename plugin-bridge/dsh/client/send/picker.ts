@@ -1,15 +1,26 @@
 /** Bare `/sideband`: a list of Sessions, and a send with the defaults. */
-import type { Picker } from "../host.ts";
+import type { Option, Picker } from "../host.ts";
 import type { Page } from "../page.ts";
 import { explain } from "../words/refusals.ts";
+import { newRequestId } from "./request-id.ts";
 import { offer } from "./targets.ts";
 
 export function picker(page: Page): Picker {
   const refuse = (error: unknown): Promise<never> => Promise.reject(new Error(explain(page.words, error)));
+  /** By target, for the list that is open: a choice that is made again after a lost reply sends nothing twice. */
+  let requests = new Map<string, string>();
   return {
-    options: (session, signal) =>
-      page.jobs("choices", { session }, signal).then(({ targets }) => offer(page, targets).sessions, refuse),
-    choose: (session, target) =>
-      page.jobs("handOff", { session, form: { targets: [target], preview: false } }).catch(refuse),
+    async options(session, signal): Promise<readonly Option[]> {
+      const { targets } = await page.jobs("choices", { session }, signal).catch(refuse);
+      requests = new Map();
+      return offer(page, session, targets).sessions;
+    },
+    async choose(session, target): Promise<void> {
+      const request = requests.get(target) ?? newRequestId();
+      requests.set(target, request);
+      await page
+        .jobs("handOff", { session, request, form: { targets: [target], preview: false } })
+        .catch(refuse);
+    },
   };
 }

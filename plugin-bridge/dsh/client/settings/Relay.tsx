@@ -66,8 +66,16 @@ function Setup({ host, onCancel }: { readonly host: McpHost; onCancel(): void })
   const words = useWords().relay;
   const task = useTask();
   const [written, setWritten] = useState(false);
-  const { value: plan, error } = useLoad(host, (signal) => page.setup("plan", { host }, signal));
-  const write = (): void => task.run(() => page.setup("write", { host }).then((): void => setWritten(true)));
+  const { value: first, error } = useLoad(host, (signal) => page.setup("plan", { host }, signal));
+  const [changed, setChanged] = useState<PlannedSetup>();
+  const plan = changed ?? first;
+  /** Only a change that was shown is written. */
+  async function write(): Promise<void> {
+    const now = await page.setup("plan", { host });
+    if (now.diff !== plan?.diff) return setChanged(now);
+    await page.setup("write", { host });
+    setWritten(true);
+  }
   if (!plan) return <Problem>{error}</Problem>;
   if (written || plan.changes.length === 0) {
     return (
@@ -87,11 +95,11 @@ function Setup({ host, onCancel }: { readonly host: McpHost; onCancel(): void })
       </Verbatim>
       <Warnings warnings={plan.warnings} />
       <div className={css.buttons}>
-        <Problem>{task.error}</Problem>
+        <Problem>{task.error ?? (changed && words.changedSince)}</Problem>
         <SmallButton variant="outline" onClick={onCancel}>
           {words.cancel}
         </SmallButton>
-        <SmallButton variant="primary" onClick={write}>
+        <SmallButton variant="primary" aria-busy={task.busy} onClick={(): void => task.run(write)}>
           {words.write}
         </SmallButton>
       </div>

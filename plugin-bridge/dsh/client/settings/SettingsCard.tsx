@@ -1,7 +1,9 @@
 import { type ReactNode, useState } from "react";
 import { usePage, useWords } from "../page.ts";
+import { keepFocusNear } from "../parts/focus.ts";
 import { Hint, Icon, Problem } from "../parts/small.tsx";
 import { useLoad } from "../requests.ts";
+import { usePossibleChanges } from "./other-tabs.ts";
 import { Relay } from "./Relay.tsx";
 import { SettingsForm } from "./SettingsForm.tsx";
 import css from "./sideband-settings.module.css";
@@ -9,12 +11,12 @@ import css from "./sideband-settings.module.css";
 export function Settings(): ReactNode {
   const page = usePage();
   const words = useWords();
-  const card = useLoad("card", (signal) => page.setup("settings", {}, signal));
+  const card = useLoad(String(usePossibleChanges()), (signal) => page.setup("settings", {}, signal));
   return (
-    <section aria-label={words.settings.name} className={css.settings}>
+    <section aria-label={words.settings.name} className={css.settings} onFocusCapture={keepFocusNear}>
       {card.value ? (
         <>
-          <SettingsForm initial={card.value} />
+          <SettingsForm loaded={card.value} />
           <Relay />
         </>
       ) : (

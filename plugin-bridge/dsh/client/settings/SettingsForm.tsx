@@ -1,96 +1,119 @@
-import { type FormEvent, type InputHTMLAttributes, type ReactNode, useId, useState } from "react";
+import { type FormEvent, type InputHTMLAttributes, type ReactNode, useEffect, useState } from "react";
 import type { Settings } from "../../generated/wire.ts";
 import type { Card } from "../../web/api.ts";
 import { usePage, useWords } from "../page.ts";
-import parts from "../parts/sideband-parts.module.css";
-import { Hint, Icon, Problem, SmallButton } from "../parts/small.tsx";
-import { useTask } from "../requests.ts";
+import { Field } from "../parts/Field.tsx";
+import { Outcome } from "../parts/Outcome.tsx";
+import { Icon, SmallButton } from "../parts/small.tsx";
+import { type Question, useTask } from "../requests.ts";
 import { changesOf, type Draft, draftOf, ENDPOINT, hostRoute, SESSION_MODEL } from "./draft.ts";
+import { errorsOf, type FieldErrors } from "./errors.ts";
+import { announceSave } from "./other-tabs.ts";
 import css from "./sideband-settings.module.css";
 
-export function SettingsForm({ initial }: { readonly initial: Card }): ReactNode {
+/** A field that the user has not touched follows `loaded`. */
+export function SettingsForm({ loaded }: { readonly loaded: Card }): ReactNode {
   const page = usePage();
-  const words = useWords().settings;
-  const id = useId();
+  const { settings: words, ask } = useWords();
   const task = useTask();
-  const [card, setCard] = useState(initial);
+  const [card, setCard] = useState(loaded);
+  useEffect(() => setCard(loaded), [loaded]);
+  const [typed, setTyped] = useState<Partial<Draft>>({});
+  const [errors, setErrors] = useState<FieldErrors>({});
+  const [justSaved, setJustSaved] = useState(false);
   const inForce = draftOf(card.settings);
-  const [draft, setDraft] = useState(inForce);
+  const draft = { ...inForce, ...typed };
   const changes = changesOf(draft, inForce);
   const dirty = Object.keys(changes).length > 0;
 
-  function save(changes: Partial<Settings> | null): void {
-    task.run(async (): Promise<void> => {
-      const saved = await page.setup("save", { changes });
-      setCard(saved);
-      setDraft(draftOf(saved.settings));
-    });
+  function type(fields: Partial<Draft>): void {
+    setTyped(fields);
+    setErrors({});
+    setJustSaved(false);
+    task.reset();
+  }
+  async function save(changes: Partial<Settings> | null): Promise<void> {
+    const name = changes?.apiKeyEnv;
+    if (name && !(await page.setup("hasVariable", { name })))
+      return setErrors({ keyEnv: words.error.noVariable });
+    setCard(await page.setup("save", { changes }));
+    type({});
+    setJustSaved(true);
+    announceSave();
+  }
+  /** A shorter retention erases at once. */
+  function erasure(): Question | undefined {
+    const days = changes.retainTextDays ?? Infinity;
+    if (days >= (card.settings.retainTextDays ?? Infinity)) return undefined;
+    return { text: ask.erase(days), proceed: words.saveAndErase };
   }
   function submit(event: FormEvent): void {
     event.preventDefault();
-    save(changes);
+    const found = errorsOf(page.words, draft, card.settings);
+    setErrors(found);
+    if (dirty && !Object.values(found).some(Boolean)) task.run(() => save(changes), erasure());
   }
-  /** What ties a control to its key, its label and its hint. */
   const bind = (key: keyof Draft) => ({
-    id: `${id}-${key}`,
-    "aria-describedby": `${id}-${key}-hint`,
-    className: parts.field,
     value: draft[key],
-    onChange: ({ target }: { target: { value: string } }): void =>
-      setDraft({ ...draft, [key]: target.value }),
+    onChange: ({ target }: { target: { value: string } }): void => type({ ...typed, [key]: target.value }),
   });
-  const entry = (key: keyof Draft, hint: string, control: ReactNode): ReactNode => (
+  const input = (
+    key: keyof Draft,
+    hint?: string,
+    more?: InputHTMLAttributes<HTMLInputElement>,
+  ): ReactNode => (
     <div className={css.entry}>
-      <label htmlFor={`${id}-${key}`}>{words[key]}</label>
-      {control}
-      <Hint id={`${id}-${key}-hint`}>{hint}</Hint>
+      <Field label={words[key]} hint={hint} error={errors[key]}>
+        {(control) => <input autoComplete="off" spellCheck={false} {...control} {...bind(key)} {...more} />}
+      </Field>
     </div>
   );
-  const input = (key: keyof Draft, hint: string, rules: InputHTMLAttributes<HTMLInputElement>): ReactNode =>
-    entry(key, hint, <input autoComplete="off" spellCheck={false} {...bind(key)} {...rules} />);
 
   return (
     <form onSubmit={submit}>
-      {entry(
-        "route",
-        words.routeHint,
-        <div className={css.select}>
-          <select {...bind("route")}>
-            <option value={SESSION_MODEL}>{words.sessionModel}</option>
-            <Models {...card} />
-            <option value={ENDPOINT}>{words.endpoint}</option>
-          </select>
-          <Icon name="chevron" />
-        </div>,
-      )}
+      <div className={css.entry}>
+        <Field label={words.route} hint={words.routeHint}>
+          {(control) => (
+            <div className={css.select}>
+              <select {...control} {...bind("route")}>
+                <option value={SESSION_MODEL}>{words.sessionModel}</option>
+                <Models {...card} />
+                <option value={ENDPOINT}>{words.endpoint}</option>
+              </select>
+              <Icon name="chevron" />
+            </div>
+          )}
+        </Field>
+      </div>
       {draft.route === ENDPOINT && (
         <>
-          {input("url", "", { required: true, type: "url", placeholder: "http://127.0.0.1:11434/v1" })}
-          {input("model", "", { required: true })}
-          {input("keyEnv", words.keyEnvHint, {})}
+          {input("url", undefined, { inputMode: "url", placeholder: "http://127.0.0.1:11434/v1" })}
+          {input("model")}
+          {input("keyEnv", words.keyEnvHint)}
         </>
       )}
-      {input("last", words.lastHint, {
-        type: "number",
-        required: true,
-        min: 1,
-        max: card.settings.maxLastMessages,
-      })}
-      {input("days", words.daysHint, { type: "number", min: 0, placeholder: words.forever })}
+      {input("last", words.lastHint, { inputMode: "numeric" })}
+      {input("days", words.daysHint, { inputMode: "numeric", placeholder: words.forever })}
       <div className={css.buttons}>
-        <Problem>{task.error && words.notSaved(task.error)}</Problem>
-        <span role="status">{card !== initial && !dirty && !task.error && words.saved}</span>
-        {card.overridden && <SmallButton onClick={(): void => save(null)}>{words.reset}</SmallButton>}
-        <SmallButton
-          variant="outline"
-          disabled={!dirty}
-          onClick={(): void => task.run(async () => setDraft(inForce))}
-        >
-          {words.discard}
-        </SmallButton>
-        <SmallButton variant="primary" type="submit" disabled={!dirty}>
-          {words.save}
-        </SmallButton>
+        <Outcome task={{ ...task, error: task.error && words.notSaved(task.error) }} />
+        {!task.asking && (
+          <>
+            <span role="status">{justSaved && !task.error && words.saved}</span>
+            {card.overridden && (
+              <SmallButton
+                onClick={(): void => task.run(() => save(null), { text: ask.reset, proceed: words.reset })}
+              >
+                {words.reset}
+              </SmallButton>
+            )}
+            <SmallButton variant="outline" disabled={!dirty} onClick={(): void => type({})}>
+              {words.discard}
+            </SmallButton>
+            <SmallButton variant="primary" type="submit" disabled={!dirty} aria-busy={task.busy}>
+              {words.save}
+            </SmallButton>
+          </>
+        )}
       </div>
     </form>
   );

@@ -1,5 +1,6 @@
 /** The settings as the card's fields hold them. */
 import type { Settings } from "../../generated/wire.ts";
+import { wholeNumber } from "../parts/numbers.ts";
 
 export interface Draft {
   /** `SESSION_MODEL`, `ENDPOINT`, or what `hostRoute` gives. */
@@ -36,8 +37,10 @@ export function changesOf(draft: Draft, before: Draft): Partial<Settings> {
   const route = routeOf(draft);
   return {
     ...(JSON.stringify(route) !== JSON.stringify(routeOf(before)) && route),
-    ...(draft.last !== before.last && { defaultLastMessages: Number(draft.last) }),
-    ...(draft.days !== before.days && { retainTextDays: draft.days === "" ? null : Number(draft.days) }),
+    ...(draft.last !== before.last && { defaultLastMessages: wholeNumber(draft.last) }),
+    ...(draft.days !== before.days && {
+      retainTextDays: draft.days.trim() === "" ? null : wholeNumber(draft.days),
+    }),
   };
 }
 

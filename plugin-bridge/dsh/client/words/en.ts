@@ -11,6 +11,9 @@ export const en = {
   /** Between a statement and its particulars. */
   colon: ": ",
   close: "Close",
+  goBack: "Go back",
+  quoted: (text: string): string => `“${text}”`,
+  notANumber: (least: number, most: number): string => `Enter a whole number from ${least} to ${most}.`,
   loading: "Loading…",
   justNow: "just now",
   unreachable: "DSH cannot be reached.",
@@ -55,6 +58,9 @@ export const en = {
     wakeup: "Start a turn now",
     preview: "Let me review it first",
     cancel: "Cancel",
+    sending: "Handing off…",
+    inDoubt:
+      "DSH did not answer, so this may have been sent. Press the button again: it is never sent twice.",
     submit: (count: number): string => (count > 1 ? `Hand off to ${count}` : "Hand off"),
   },
 
@@ -116,20 +122,14 @@ export const en = {
       noMatch: "Nothing in the messages bears on the focus",
     } satisfies Record<Fault, string>,
     fix: {
+      later: "Retry later, or without a model now.",
+      another: "Choose another summarizer in Sideband's settings and retry, or retry without a model.",
       noMatch: "Hand off again with all messages (--all), or with another focus.",
       auth: "Check the API key, then retry.",
       quota: "Top up the account, then retry.",
-      cutOff: "Raise maxOutputTokens, then retry.",
-      reasoningOnly: "Raise maxOutputTokens, then retry.",
-      timeout: "Raise summarizationTimeoutMs, then retry.",
-      overflow: "Choose another summarizer in Settings, then retry.",
-      rejected: "Check the summarizer in Settings, then retry.",
-      refused: "Choose another summarizer in Settings, then retry.",
-      toolCall: "Choose another summarizer in Settings, then retry.",
-      repetition: "Choose another summarizer in Settings, then retry.",
-      noSummary: "Choose another summarizer in Settings, then retry.",
+      transport: "Check the connection and retry, or retry without a model now.",
       members: "A retry sends only to those that lack it.",
-    } as Partial<Record<Fault, string>>,
+    },
   },
 
   action: {
@@ -146,6 +146,7 @@ export const en = {
     send: "Send",
     dismiss: "Dismiss",
     wake: "Run now",
+    putAway: "Put away",
     timeline: "Timeline",
     copyId: "Copy job id",
     copied: "Copied",
@@ -157,14 +158,37 @@ export const en = {
     focus: "Focus",
     edited: "Edited by the sender",
     builtIn: "No model",
+    editToo: (targets: string): string => `Make the same edit for ${targets}`,
+    notEdited: (targets: string): string => `This edit does not change what waits for ${targets}.`,
     covers: (count: number): string => counted(count, "message"),
     redacted: (count: number): string => `${counted(count, "secret")} redacted`,
   },
 
   inbox: {
     name: "Sideband inbox",
-    heading: (count: number): string => `${counted(count, "handoff")} for the next turn`,
+    heading: (count: number): string =>
+      count === 1 ? "1 handoff for the next turn" : `${counted(count, "handoff")} wait`,
+    order: "Each turn takes the oldest, as many as fit.",
     scheduled: "Turn scheduled",
+  },
+
+  attention: {
+    name: "Handoffs that need you",
+    heading: (count: number): string =>
+      `${counted(count, "handoff")} from here ${count === 1 ? "needs" : "need"} you`,
+  },
+
+  /** Before something is lost. */
+  ask: {
+    rewrite: "Your edit will be lost, even if the new summary fails.",
+    discard: "The capsule will not be sent, and your edit goes with it.",
+    dropEdit: "What you typed will be lost.",
+    erase: (days: number): string =>
+      days === 0
+        ? "The text of every finished handoff will be erased now, and of each later one when it finishes. This cannot be undone."
+        : `The text of every handoff that finished over ${counted(days, "day")} ago will be erased now. This cannot be undone.`,
+    reset:
+      "The summarizer, the default scope and how long text is kept all go back to what Sideband was installed with. If that keeps text for less time, older text is erased.",
   },
 
   tab: {
@@ -241,6 +265,17 @@ export const en = {
     reset: "Reset",
     discard: "Discard",
     save: "Save",
+    saveAndErase: "Save and erase",
+    error: {
+      noScheme: (url: string): string => `Start the address with its scheme: ${url}`,
+      notUrl: "Enter a web address, such as http://127.0.0.1:11434/v1",
+      login: "Take the user name and password out of the address, and name the key's variable below.",
+      noModel: "Enter the model's name, as the endpoint lists it.",
+      nameAlone: (name: string): string => `Enter the name alone: ${name}`,
+      notName: "Enter the name of a variable, such as OPENAI_API_KEY, and not the key itself.",
+      noVariable:
+        "DSH's environment has no such variable. Put the key in one, start DSH again, and enter its name here.",
+    },
     saved: "Saved, and in effect.",
     notSaved: (why: string): string => `Not saved: ${why}`,
   },
@@ -254,6 +289,7 @@ export const en = {
     setUp: (host: string): string => `Set up ${host}`,
     change: (host: string): string => `Change for ${host}`,
     upToDate: (host: string): string => `${host} is already set up.`,
+    changedSince: "Nothing was written: the file has changed since. This is the change now.",
     write: "Write this change",
     cancel: "Cancel",
     written: (host: string): string => `Written. Restart ${host} to connect it.`,

@@ -32,17 +32,38 @@ export function age(words: Words, time: number): string {
   );
 }
 
-/** A line of a capsule, for a place that has no room for styles. */
-export function unmarked(line: string): string {
-  return line.replace(/`([^`]+)`|\*\*([^*]+)\*\*/g, "$1$2");
-}
-
 function joined(words: Words, ...parts: (string | null | undefined)[]): string {
   return parts.filter(Boolean).join(words.colon);
 }
 
 function cause(words: Words, fault: Fault, detail: string | null): string {
   return joined(words, words.job.fault[fault], detail);
+}
+
+/** The advice for each fault that has any. It names only what the page can do. */
+const FIXES: Readonly<Partial<Record<Fault, keyof Words["job"]["fix"]>>> = {
+  auth: "auth",
+  quota: "quota",
+  transport: "transport",
+  members: "members",
+  noMatch: "noMatch",
+  rateLimit: "later",
+  server: "later",
+  timeout: "later",
+  empty: "another",
+  cutOff: "another",
+  reasoningOnly: "another",
+  overflow: "another",
+  rejected: "another",
+  refused: "another",
+  toolCall: "another",
+  repetition: "another",
+  noSummary: "another",
+};
+
+export function fixFor(words: Words, fault: Fault): string | undefined {
+  const fix = FIXES[fault];
+  return fix && words.job.fix[fix];
 }
 
 export function memberOutcome(words: Words, { name, outcome, detail }: MemberView): string {
@@ -63,7 +84,7 @@ export function jobNote(words: Words, { status, sent, detail, cancelRequested }:
     if (status.target.address.startsWith("agent:")) return job.waitsForClient;
     return status.delivery === "wakeup" ? job.wakes : job.waits;
   }
-  return status.firstLine === null ? words.scope(status.scope) : unmarked(status.firstLine);
+  return status.firstLine ?? words.scope(status.scope);
 }
 
 /** An event of a type that the page does not know is shown by that type. */

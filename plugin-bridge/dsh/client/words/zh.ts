@@ -5,6 +5,9 @@ export const zh: Words = {
   locale: "zh",
   colon: "：",
   close: "关闭",
+  goBack: "返回",
+  quoted: (text) => `“${text}”`,
+  notANumber: (least, most) => `请输入 ${least} 到 ${most} 之间的整数。`,
   loading: "加载中…",
   justNow: "刚刚",
   unreachable: "无法连接到 DSH。",
@@ -49,6 +52,8 @@ export const zh: Words = {
     wakeup: "立即开始一轮",
     preview: "发送前先让我审阅",
     cancel: "取消",
+    sending: "正在交接…",
+    inDoubt: "DSH 没有回应，交接可能已经发出。请再按一次按钮，不会重复发送。",
     submit: (count) => (count > 1 ? `交接给 ${count} 个目标` : "交接"),
   },
 
@@ -110,18 +115,12 @@ export const zh: Words = {
       noMatch: "消息中没有与重点相关的内容",
     },
     fix: {
+      later: "请稍后重试，或立即不用模型重试。",
+      another: "请在 Sideband 设置中换一个摘要模型后重试，或不用模型重试。",
       noMatch: "请选择全部消息（--all）或换一个重点，再交接一次。",
       auth: "请检查 API 密钥后重试。",
       quota: "请充值后重试。",
-      cutOff: "请调高 maxOutputTokens 后重试。",
-      reasoningOnly: "请调高 maxOutputTokens 后重试。",
-      timeout: "请调高 summarizationTimeoutMs 后重试。",
-      overflow: "请在设置中换一个摘要模型后重试。",
-      rejected: "请在设置中检查摘要模型后重试。",
-      refused: "请在设置中换一个摘要模型后重试。",
-      toolCall: "请在设置中换一个摘要模型后重试。",
-      repetition: "请在设置中换一个摘要模型后重试。",
-      noSummary: "请在设置中换一个摘要模型后重试。",
+      transport: "请检查网络连接后重试，或立即不用模型重试。",
       members: "重试只会发给尚未收到的成员。",
     },
   },
@@ -140,6 +139,7 @@ export const zh: Words = {
     send: "发送",
     dismiss: "忽略",
     wake: "立即运行",
+    putAway: "收起",
     timeline: "时间线",
     copyId: "复制任务 ID",
     copied: "已复制",
@@ -151,14 +151,33 @@ export const zh: Words = {
     focus: "重点",
     edited: "发送方已编辑",
     builtIn: "未使用模型",
+    editToo: (targets) => `对 ${targets} 做同样的修改`,
+    notEdited: (targets) => `此修改不会改变待发给 ${targets} 的内容。`,
     covers: (count) => `${count} 条消息`,
     redacted: (count) => `已隐去 ${count} 处机密`,
   },
 
   inbox: {
     name: "Sideband 收件箱",
-    heading: (count) => `${count} 份交接将随下一轮带入`,
+    heading: (count) => (count === 1 ? "1 份交接将随下一轮带入" : `${count} 份交接在等待`),
+    order: "每一轮从最早的开始，能容纳多少就带入多少。",
     scheduled: "已安排一轮",
+  },
+
+  attention: {
+    name: "需要你处理的交接",
+    heading: (count) => `${count} 份发出的交接需要你处理`,
+  },
+
+  ask: {
+    rewrite: "你的修改将会丢失，即使新的摘要没有生成。",
+    discard: "这份摘要不会发送，你的修改也会一并丢弃。",
+    dropEdit: "你输入的内容将会丢失。",
+    erase: (days) =>
+      days === 0
+        ? "所有已结束交接的文本将立即被清除，之后的交接一结束也会被清除。此操作无法撤销。"
+        : `结束超过 ${days} 天的交接，其文本将立即被清除。此操作无法撤销。`,
+    reset: "摘要模型、默认范围和文本保留天数都将恢复为安装时的配置。若其保留时间更短，较早的文本会被清除。",
   },
 
   tab: {
@@ -233,6 +252,16 @@ export const zh: Words = {
     reset: "重置",
     discard: "放弃修改",
     save: "保存",
+    saveAndErase: "保存并清除",
+    error: {
+      noScheme: (url) => `地址需以协议开头：${url}`,
+      notUrl: "请输入网址，例如 http://127.0.0.1:11434/v1",
+      login: "请去掉地址中的用户名和密码，并在下方填写密钥所在的变量名。",
+      noModel: "请输入该接口所列的模型名称。",
+      nameAlone: (name) => `只需填写变量名：${name}`,
+      notName: "请填写变量名（例如 OPENAI_API_KEY），而不是密钥本身。",
+      noVariable: "DSH 的运行环境中没有这个变量。请把密钥存入一个变量，重新启动 DSH，再在此填写变量名。",
+    },
     saved: "已保存并生效。",
     notSaved: (why) => `未保存：${why}`,
   },
@@ -246,6 +275,7 @@ export const zh: Words = {
     setUp: (host) => `配置 ${host}`,
     change: (host) => `对 ${host} 的改动`,
     upToDate: (host) => `${host} 已配置好。`,
+    changedSince: "未写入：文件在此之后已被改动。上面是现在的改动。",
     write: "写入此改动",
     cancel: "取消",
     written: (host) => `已写入。重启 ${host} 后即可连接。`,
