@@ -153,9 +153,13 @@ export class Dsh {
       if (url) resolve(url);
     });
     child.on("error", reject);
-    child.on("close", () => reject(new Error(`DSH exited:\n${this.output.slice(from)}`)));
+    child.on("close", () => reject(new Error("it exited")));
     this.#process = child;
-    this.pageUrl = await within(BOOT_MS, promise);
+    this.pageUrl = await within(BOOT_MS, promise).catch((error) => {
+      // At a file's top level, this failure skips the hooks that would stop DSH.
+      child.kill("SIGKILL");
+      throw new Error(`DSH did not start: ${error.message}\n${this.output.slice(from)}`);
+    });
     this.url = new URL(this.pageUrl).origin;
     this.#web = await WebApi.signIn(this.pageUrl, this.generation);
   }

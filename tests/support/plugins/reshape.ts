@@ -3,7 +3,12 @@ export const inject = ["commands", "sessionController"];
 
 const isOurs = (message) => message.source?.kind === "plugin:sideband";
 /** DSH's own code must go on seeing the shapes that it knows. */
-const calledBySideband = (depth) => new Error().stack.split("\n")[depth + 1].includes("dsh-sideband-relay");
+function calledBySideband(depth) {
+  const [_message, _here, ...frames] = new Error().stack
+    .split("\n")
+    .filter((frame) => !frame.includes("Reflect.get"));
+  return frames[depth]?.includes("dsh-sideband-relay");
+}
 const onInputs = (change) => (event) => (event.type === "user/message" ? change(event) : event);
 
 /** What Sideband reads from the Session's log. */
@@ -27,9 +32,8 @@ export function apply(ctx, config) {
     Object.defineProperty(root, Symbol.for("cordis.root"), { value: root });
     Object.defineProperty(root, "root", {
       get() {
-        // Below this getter come `Reflect.get` and the context's proxy, and perhaps the caller's own `Reflect.get`.
-        if (calledBySideband(4) || calledBySideband(5))
-          throw new Error('cannot get property "root" without inject');
+        // The context's proxy stands between this getter and its caller.
+        if (calledBySideband(2)) throw new Error('cannot get property "root" without inject');
         return root;
       },
     });
@@ -39,7 +43,7 @@ export function apply(ctx, config) {
     const kind = rawInput.trim();
     if (kind in LOGS) {
       const eventAt = agent.session.eventAt.bind(agent.session);
-      agent.session.eventAt = (seq) => (calledBySideband(2) ? LOGS[kind](eventAt(seq)) : eventAt(seq));
+      agent.session.eventAt = (seq) => (calledBySideband(1) ? LOGS[kind](eventAt(seq)) : eventAt(seq));
     } else if (kind === "unstorable-wake") {
       const followup = agent.followup.bind(agent);
       agent.followup = (message) => followup(unstorable(message));
