@@ -1,23 +1,20 @@
 //! The commands that look at a job, or act on one.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Subcommand;
-use sideband_actors::{Act, Config};
-use sideband_bridge::{
-    acted,
-    client::Client,
-    methods::{AwaitJob, TakeAction},
-};
-use sideband_events::{Address, State};
+use sideband_actors::{Act, Config, store_settings};
+use sideband_bridge::replies::acted;
+use sideband_events::Address;
 use sideband_projections::{
-    jobs::Viewer,
-    status::{Action, Shown, Status},
+    Action, Viewer,
+    status::{Shown, Status},
 };
 
 use crate::{
+    follow,
     output::{self, Output},
-    place::{self, Place},
-    send::{self, Summarizer},
+    place::{self, Place, owner},
+    summarizer::Summarizer,
 };
 
 #[derive(Subcommand)]
@@ -41,11 +38,13 @@ pub enum Command {
 impl Command {
     pub async fn run(self, place: &Place, output: Output) -> Result<()> {
         match self {
-            Self::Status { job: None } => output.report(&newest(place)?, |jobs| {
+            Self::Status { job: None } => output.report(&newest(place).await?, |jobs| {
                 if jobs.is_empty() { "No jobs yet.".into() } else { output::lines(jobs) }
             }),
-            Self::Status { job: Some(job) } => output.report(&shown(place, &job)?.status, Status::report),
-            Self::Show { job } => output.report(&shown(place, &job)?, Shown::to_string),
+            Self::Status { job: Some(job) } => {
+                output.report(&shown(place, &job).await?.status, Status::report)
+            }
+            Self::Show { job } => output.report(&shown(place, &job).await?, Shown::to_string),
             Self::Cancel { job } => act(place, output, Action::Cancel, &job, Summarizer::default()).await,
             Self::Retry { job, summarizer } => act(place, output, Action::Retry, &job, summarizer).await,
             Self::Approve { job } => act(place, output, Action::Approve, &job, Summarizer::default()).await,
@@ -53,14 +52,14 @@ impl Command {
     }
 }
 
-fn newest(place: &Place) -> Result<Vec<Status>> {
-    let Some(store) = place::if_stored(place.read())? else { return Ok(Vec::new()) };
-    let limit = place.config(Config::recall(&store.db)?).settings.max_retained_jobs;
+async fn newest(place: &Place) -> Result<Vec<Status>> {
+    let Some(store) = place::if_stored(place.read_live().await)? else { return Ok(Vec::new()) };
+    let limit = store_settings(&place.store, Config::recall(&store.db)?.as_ref())?.max_retained_jobs;
     Ok(Status::newest(&store.db, &Viewer::Owner, limit)?)
 }
 
-fn shown(place: &Place, typed: &str) -> Result<Shown> {
-    let store = place.read()?;
+async fn shown(place: &Place, typed: &str) -> Result<Shown> {
+    let store = place.read_live().await?;
     Ok(Shown::of(&store.db, &Viewer::Owner, &place::job(&store, typed)?)?)
 }
 
@@ -71,29 +70,16 @@ async fn act(
     typed: &str,
     summarizer: Summarizer,
 ) -> Result<()> {
-    let job = place::job(&place.read()?, typed)?;
-    // A chat file's job keeps its endpoint, whose key only this process has.
-    let own_route = matches!(job.handoff.source, Address::File(_)).then(|| job.route.clone());
-    let route = summarizer.route().or(own_route).filter(|_| action == Action::Retry);
-    let access = send::access(route.as_ref());
-    let act = Act { viewer: Viewer::Owner, action, job: Some(job.id.clone()), route, sender_route: None };
-    let client = place.engine().await?;
-    let mut status = client.call(&TakeAction { act, access }).await?;
+    // A slip in the id, or a store that is not there, starts no engine.
+    let job = place::job(&place.read().await?, typed)?;
+    let act = Act { route: summarizer.route(), ..Act::new(owner(), action, Some(job.id.clone())) };
+    let mut client = place.engine().await?;
+    let mut status = client.call(&act).await?;
     if action == Action::Retry && job.handoff.target == Address::Stdout {
-        return send::print_capsule(&client, &job.id, output).await;
+        return follow::print_capsule(place, client, &job.id, output).await;
     }
-    if client.is_embedded {
-        status = see_through(&client, &job.id).await?;
+    if action != Action::Cancel {
+        status = follow::see_through(place, &mut client, &job.id).await?;
     }
     output.report(&status, |status| acted(action, status))
-}
-
-/// Waits for the engine to take a job as far as it can. A job that fails is an error.
-pub async fn see_through(client: &Client, id: &str) -> Result<Status> {
-    let status = client.call(&AwaitJob { viewer: Viewer::Owner, job: id.into() }).await?;
-    ensure!(status.state != State::Failed, "{status}");
-    if status.state != State::Review && status.state.is_pending() {
-        output::note(format_args!("{id} goes on when DSH runs: start `dsh web`"));
-    }
-    Ok(status)
 }

@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::Result;
 use serde::Serialize;
-pub use sideband_projections::capsule::lines;
+pub use sideband_projections::words::lines;
 use sideband_text::frame::printable;
 
 #[derive(Clone, Copy)]
@@ -25,14 +25,17 @@ impl Output {
 /// One line of JSON. The controls that JSON lets through are escaped too, which leaves the value as it is.
 pub fn json(value: &impl Serialize) -> Result<String> {
     let json = serde_json::to_string(value)?;
-    let is_control =
-        |it: char| it.is_control() || matches!(it, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    let is_control = |letter: char| {
+        letter.is_control() || matches!(letter, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+    };
     if !json.contains(is_control) {
         return Ok(json);
     }
     Ok(json
         .chars()
-        .map(|it| if is_control(it) { format!("\\u{:04x}", u32::from(it)) } else { it.into() })
+        .map(
+            |letter| if is_control(letter) { format!("\\u{:04x}", u32::from(letter)) } else { letter.into() },
+        )
         .collect())
 }
 
@@ -44,5 +47,5 @@ pub fn print(text: &str) -> Result<()> {
 
 /// A line for the person, on standard error.
 pub fn note(text: impl Display) {
-    drop(writeln!(stderr(), "{}", printable(&text.to_string())));
+    let _ = writeln!(stderr(), "{}", printable(&text.to_string()));
 }

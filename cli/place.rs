@@ -1,31 +1,30 @@
-//! Where the store is, and the two ways into it: read it directly, or ask an engine to write.
+//! Where the store is, and the two ways into it: read it directly, or ask its engine to write.
 
 use std::{env, path::PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
-use sideband_actors::{Config, Settings};
-use sideband_bridge::client::Client;
+use anyhow::{Context, Result};
+use sideband_actors::{Config, Principal};
+use sideband_bridge::client::{Client, ConnectError};
 use sideband_events::{Error, Job, Store};
-use sideband_projections::jobs::{self, Viewer};
+use sideband_projections::{Viewer, attendance::Attendance, is_current, jobs};
 use sideband_relay::Installation;
 
-use crate::output;
-
-/// Tries at the store's lock before the wait is long enough to mention.
-const QUIET_WAITS: u32 = 40;
-
+#[derive(Clone)]
 pub struct Place {
     pub dsh_home: PathBuf,
     pub store: PathBuf,
+    /// This program, by the name that it had at its start: an upgrade may replace the file while it runs.
+    pub executable: PathBuf,
 }
 
 impl Place {
     pub fn find(store: Option<PathBuf>) -> Result<Self> {
-        let dsh_home = env::var_os("DSH_HOME").filter(|it| !it.is_empty()).map(PathBuf::from);
-        let dsh_home = dsh_home.or_else(|| Some(env::home_dir()?.join(".dsh")));
-        let dsh_home = std::path::absolute(dsh_home.context("set DSH_HOME: there is no home folder")?)?;
-        let store = store.map_or_else(|| Ok(dsh_home.join("sideband")), std::path::absolute)?;
-        Ok(Self { dsh_home, store })
+        let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let store = store.or_else(|| variable("SIDEBAND_HOME")).map(std::path::absolute).transpose()?;
+        let dsh_home = variable("DSH_HOME").or_else(|| Some(env::home_dir()?.join(".dsh"))).or(store.clone());
+        let dsh_home = std::path::absolute(dsh_home.context("set SIDEBAND_HOME: there is no home folder")?)?;
+        let store = store.unwrap_or_else(|| dsh_home.join("sideband"));
+        Ok(Self { dsh_home, store, executable: env::current_exe()? })
     }
 
     /// The log, read-only, as it stands now: later commits do not show.
@@ -36,41 +35,64 @@ impl Place {
     }
 
     /// [`Self::read_log`], with projections that this version can read.
-    pub fn read(&self) -> Result<Store> {
+    pub async fn read(&self) -> Result<Store> {
         let store = self.read_log()?;
-        ensure!(
-            sideband_projections::is_current(&store.db)?,
-            "the store's projections are out of date: run `sideband rebuild`"
-        );
+        if is_current(&store.db)? {
+            return Ok(store);
+        }
+        // An engine brings the store up to date as it starts. An archive, which none can write, is left as it is.
+        match self.engine().await {
+            Ok(_) => self.read_log(),
+            Err(ConnectError::ReadOnly(_) | ConnectError::OldEngine(_)) => {
+                let copy = store.copy_in_memory()?;
+                sideband_projections::rebuild(&copy.db)?;
+                Ok(copy)
+            }
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// [`Self::read`] for a report on how jobs stand. If an engine died on them, another is started first.
+    pub async fn read_live(&self) -> Result<Store> {
+        let store = self.read().await?;
+        let was_cut_short = || {
+            Result::<_, Error>::Ok(
+                !Attendance::read(&store.db)?.attached.is_empty() || jobs::any_can_go_on(&store.db)?,
+            )
+        };
+        // Where none can start, the report is still true of the store.
+        if !Store::is_locked(&self.store) && was_cut_short()? && self.engine().await.is_ok() {
+            return self.read_log();
+        }
         Ok(store)
     }
 
-    /// What the plugin last ran with, or the defaults where it never ran.
-    pub fn config(&self, recalled: Option<Config>) -> Config {
-        recalled.unwrap_or_else(|| {
-            let binary = env::current_exe().unwrap_or_else(|_| "sideband".into());
-            let store = Some(self.store.clone()).filter(|store| *store != self.dsh_home.join("sideband"));
-            let installation = Installation { store, ..Installation::new(&self.dsh_home, binary) };
-            Config { settings: Settings::default(), relay: sideband_relay::Settings::default(), installation }
-        })
+    /// What DSH last ran with, or the defaults where it never ran.
+    pub fn config(&self) -> Result<Config> {
+        let recalled = if_stored(self.read_log())?.map(|store| Config::recall(&store.db)).transpose()?;
+        Ok(recalled.flatten().unwrap_or_else(|| Config::without_dsh(self.installation())))
     }
 
-    /// The engine that DSH runs or, with none, one in this process.
-    pub async fn engine(&self) -> Result<Client> {
-        let mut waits = 0;
-        let on_wait = || {
-            waits += 1;
-            if waits == QUIET_WAITS {
-                output::note(Error::Locked(self.store.clone()).to_string() + "; waiting for it");
-            }
-        };
-        Ok(Client::connect_or_embed(&self.store, |recalled| self.config(recalled), on_wait).await?)
+    /// What this command knows of its installation, with no DSH to ask.
+    pub fn installation(&self) -> Installation {
+        let store = Some(self.store.clone()).filter(|store| *store != self.dsh_home.join("sideband"));
+        Installation { store, ..Installation::new(&self.dsh_home, &self.executable) }
     }
+
+    /// The store's engine, which is started if none runs.
+    pub async fn engine(&self) -> Result<Client, ConnectError> {
+        Client::start(&self.store, &self.executable).await
+    }
+}
+
+/// The person at this terminal.
+pub fn owner() -> Principal {
+    Principal::Owner { folder: env::current_dir().ok() }
 }
 
 /// The one job whose id starts with `typed`.
 pub fn job(store: &Store, typed: &str) -> Result<Job> {
-    jobs::resolve(&store.db, &Viewer::Owner, typed)?.map_err(|why| anyhow!(why))
+    Ok(jobs::resolve(&store.db, &Viewer::Owner, typed)??)
 }
 
 /// What `read` gives, or nothing where there is no store yet.

@@ -20,7 +20,7 @@ use sideband_relay::{Doctor, Environment, Host, Launcher, Outcome, Probe, ProbeS
 
 use crate::{
     output::Output,
-    place::{Place, if_stored},
+    place::{Place, if_stored, owner},
 };
 
 /// What Codex, by default, gives a server to start.
@@ -65,7 +65,7 @@ where
 impl HostFile {
     fn path(&self, config: &Config) -> Result<PathBuf> {
         let Some(path) = &self.path else {
-            return Ok(sideband_relay::default_file(&config.relay, self.host)?);
+            return Ok(sideband_relay::default_file(&config.relay, self.host, &Environment::current()?)?);
         };
         // A shell leaves the tilde of `--path=~/file` alone.
         let in_home = path.strip_prefix("~").ok().and_then(|rest| Some(env::home_dir()?.join(rest)));
@@ -76,16 +76,11 @@ impl HostFile {
 impl Command {
     pub async fn run(self, place: &Place, output: Output) -> Result<()> {
         match self {
-            Self::Doctor => doctor(place, output),
+            Self::Doctor => doctor(place, output).await,
             Self::Setup { file, launcher } => setup(place, output, file, launcher).await,
             Self::Remove(file) => remove(place, output, file).await,
         }
     }
-}
-
-fn config(place: &Place) -> Result<Config> {
-    let recalled = if_stored(place.read_log())?.map(|store| Config::recall(&store.db)).transpose()?;
-    Ok(place.config(recalled.flatten()))
 }
 
 fn warned(warnings: &[String]) -> impl Iterator<Item = String> {
@@ -103,14 +98,23 @@ fn show_plan(output: Output, planned: &PlannedSetup) -> Result<()> {
 }
 
 async fn setup(place: &Place, output: Output, file: HostFile, launcher: Option<Launcher>) -> Result<()> {
-    let (config, host) = (config(place)?, file.host);
+    let (config, host) = (place.config()?, file.host);
     let path = file.path(&config)?;
     if file.dry_run {
         let plan = HostEntry { host, path: Some(path.clone()), launcher }.plan(&config)?;
         return show_plan(output, &PlannedSetup { path, plan });
     }
-    let outcome =
-        place.engine().await?.call(&RelayWrite { host, path: Some(path.clone()), launcher }).await?;
+    let outcome = place
+        .engine()
+        .await?
+        .call(&RelayWrite {
+            principal: owner(),
+            installation: Some(place.installation()),
+            host,
+            path: Some(path.clone()),
+            launcher,
+        })
+        .await?;
     output.report(&outcome, |Outcome { result, changes, warnings }| {
         let (name, host) = (&result.server_name, host.title());
         let mut lines: Vec<_> = changes.iter().map(|it| format!("Wrote {}", it.path.display())).collect();
@@ -126,13 +130,22 @@ async fn setup(place: &Place, output: Output, file: HostFile, launcher: Option<L
 }
 
 async fn remove(place: &Place, output: Output, file: HostFile) -> Result<()> {
-    let (config, host) = (config(place)?, file.host);
+    let (config, host) = (place.config()?, file.host);
     let path = file.path(&config)?;
     if file.dry_run {
         let plan = sideband_relay::plan_removal(&config.relay, host, &path)?;
         return show_plan(output, &PlannedSetup { path, plan });
     }
-    let change = place.engine().await?.call(&RelayRemove { host, path: path.clone() }).await?;
+    let change = place
+        .engine()
+        .await?
+        .call(&RelayRemove {
+            principal: owner(),
+            installation: place.installation(),
+            host,
+            path: path.clone(),
+        })
+        .await?;
     let (name, file) = (&config.relay.mcp_server_name, path.display());
     output.report(&serde_json::json!({ "removed": change.is_some(), "path": path }), |_| match change {
         Some(_) => format!("Removed the MCP server {name} from {file}."),
@@ -148,13 +161,13 @@ struct Checkup {
     hosts: Vec<Probe>,
 }
 
-fn doctor(place: &Place, output: Output) -> Result<()> {
-    let Config { relay, installation, .. } = &config(place)?;
+async fn doctor(place: &Place, output: Output) -> Result<()> {
+    let Config { relay, installation, .. } = &place.config()?;
     let environment = &Environment::current()?;
     // Never a project's file that is merely found here: a cloned repository could name any command in it.
     let usual = Host::ALL.map(|host| Some((host, sideband_relay::usual_file(host, environment).ok()?)));
     let mut files: Vec<_> = usual.into_iter().flatten().collect();
-    let written = if_stored(place.read())?.map(|store| setups::host_files(&store.db)).transpose()?;
+    let written = if_stored(place.read().await)?.map(|store| setups::host_files(&store.db)).transpose()?;
     for (host, path) in written.unwrap_or_default() {
         let file = (host.parse()?, path);
         if !files.contains(&file) {

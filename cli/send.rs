@@ -1,29 +1,23 @@
 //! `sideband send`: a handoff from a chat file.
 
 use std::{
-    env,
     ffi::OsString,
     path::{Path, PathBuf},
 };
 
-use anyhow::{Result, anyhow, bail};
-use clap::{ArgGroup, Args, ValueEnum, error::ErrorKind};
+use anyhow::{Result, anyhow};
+use clap::{ArgGroup, Args, ValueEnum};
 use sha2::{Digest, Sha256};
-use sideband_actors::{Act, ClaimRequest, Order, Sender, Target};
-use sideband_bridge::{
-    Access, Transcript,
-    client::Client,
-    grammar,
-    methods::{Acknowledge, ShowJob, TakeAction},
-};
-use sideband_events::{Address, Claim, Delivery, Route, Scope, snapshot::Message};
+use sideband_actors::{Order, Source, Target};
+use sideband_bridge::{InMemory, grammar};
+use sideband_events::{Address, Delivery, Scope, snapshot::Message};
 use sideband_hosts::chat;
-use sideband_projections::{jobs::Viewer, status::Action};
 
 use crate::{
-    jobs,
+    follow,
     output::{self, Output},
-    place::Place,
+    place::{Place, owner},
+    summarizer::Summarizer,
 };
 
 #[derive(Args)]
@@ -34,7 +28,7 @@ pub struct Send {
     /// Which conversation to send, from a file that holds several
     #[arg(long, value_name = "ID|TITLE|N")]
     conversation: Option<String>,
-    /// A Session's id, prefix or title, or agent:<name>. With none, the capsule goes to standard output
+    /// A Session's id, prefix or title, or agent:<name>[@DIR]. With none, the capsule goes to standard output
     #[arg(long, value_name = "TARGET")]
     to: Vec<String>,
     /// The last N messages [default: 12]
@@ -58,6 +52,9 @@ pub struct Send {
     /// Hold the capsule until `sideband approve`
     #[arg(long, requires = "to")]
     preview: bool,
+    /// A setting for this handoff alone, such as maxInputChars=12000
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
     #[command(flatten)]
     summarizer: Summarizer,
 }
@@ -68,64 +65,15 @@ enum Mode {
     Wakeup,
 }
 
-#[derive(Args, Default)]
-pub struct Summarizer {
-    /// Summarize at this OpenAI-compatible URL
-    #[arg(long, value_name = "URL", requires = "model")]
-    endpoint: Option<String>,
-    /// The endpoint's model
-    #[arg(long, value_name = "NAME", requires = "endpoint")]
-    model: Option<String>,
-    /// The variable that holds the endpoint's key [default: SIDEBAND_API_KEY; for OpenAI's and DeepSeek's own
-    /// servers, OPENAI_API_KEY and DEEPSEEK_API_KEY]
-    #[arg(long, value_name = "NAME", requires = "endpoint")]
-    api_key_env: Option<String>,
-    /// Use the built-in summarizer
-    #[arg(long, conflicts_with = "endpoint")]
-    no_model: bool,
-}
-
-impl Summarizer {
-    pub fn route(self) -> Option<Route> {
-        // The name is stored, so a key that was given in its place must not pass. A value parser would echo it.
-        if self.api_key_env.as_ref().is_some_and(|name| env::var_os(name).is_none()) {
-            let message =
-                "--api-key-env: no such environment variable is set; give its name, never the key itself\n";
-            clap::Error::raw(ErrorKind::InvalidValue, message).exit();
-        }
-        let (Some(url), Some(model)) = (self.endpoint, self.model) else {
-            return self.no_model.then_some(Route::BuiltIn);
-        };
-        // A provider's key goes only to that provider, unless the user names it.
-        let providers = [
-            ("https://api.openai.com/", "OPENAI_API_KEY"),
-            ("https://api.deepseek.com/", "DEEPSEEK_API_KEY"),
-        ];
-        let own = providers
-            .into_iter()
-            .find(|(origin, name)| format!("{url}/").starts_with(origin) && env::var_os(name).is_some());
-        let key_env =
-            self.api_key_env.unwrap_or_else(|| own.map_or("SIDEBAND_API_KEY", |(_, name)| name).into());
-        Some(Route::Endpoint { url, model, key_env: Some(key_env) })
-    }
-}
-
-/// What this process's environment says about reaching a route's endpoint.
-pub fn access(route: Option<&Route>) -> Option<Access> {
-    let Some(Route::Endpoint { key_env, .. }) = route else { return None };
-    Some(Access::from_environment(&sideband_bridge::environment(), key_env.as_deref()))
-}
-
 impl Send {
     pub async fn run(self, place: &Place, output: Output) -> Result<()> {
         let (messages, conversation) = read(&self.file, self.conversation.as_deref())?;
-        let transcript = Transcript::new(messages);
         let to_stdout = self.to.is_empty();
         let order = Order {
             targets: if to_stdout {
                 vec![Target::Stdout]
             } else {
-                self.to.iter().map(|it| grammar::target(it)).collect()
+                self.to.iter().map(|name| grammar::target(name)).collect()
             },
             scope: self
                 .last
@@ -138,20 +86,19 @@ impl Send {
                 Mode::Wakeup => Delivery::Wakeup,
             }),
             preview: self.preview,
-            route: self.summarizer.route().or(Some(Route::BuiltIn)),
+            route: self.summarizer.route(),
+            set: self.set.iter().map(|typed| setting(typed)).collect(),
         };
-        let (client, access) = (place.engine().await?, access(order.route.as_ref()));
-        let queued = client.send(sender(&self.file, conversation), order, transcript, access).await?;
+        let mut client = place.engine().await?;
+        let queued =
+            client.send(owner(), source(&self.file, conversation), order, InMemory::new(messages)).await?;
         if let ([job], true) = (&queued[..], to_stdout) {
-            return print_capsule(&client, &job.id, output).await;
+            return follow::print_capsule(place, client, &job.id, output).await;
         }
         output.report(&queued, |queued| output::lines(queued))?;
-        // An engine in this process ends with it, so every job is seen through before a failure is reported.
-        let waits =
-            queued.iter().filter(|_| client.is_embedded).map(|job| jobs::see_through(&client, &job.id));
         let mut outcome = Ok(());
-        for wait in waits {
-            outcome = outcome.and(wait.await.map(drop));
+        for job in &queued {
+            outcome = outcome.and(follow::see_through(place, &mut client, &job.id).await.map(|_| ()));
         }
         outcome
     }
@@ -173,33 +120,18 @@ fn read(file: &Path, choice: Option<&str>) -> Result<(Vec<Message>, Option<Strin
     })
 }
 
-fn sender(file: &Path, conversation: Option<String>) -> Sender {
+fn source(file: &Path, conversation: Option<String>) -> Source {
     let mut path = file.canonicalize().unwrap_or_else(|_| file.into()).into_os_string();
     // Each conversation of a file is a source of its own, with its own mark for `--new`.
     path.extend(conversation.map(|name| OsString::from(format!("\0{name}"))));
     let digest = hex::encode(&Sha256::digest(path.as_encoded_bytes())[..6]);
     let name = file.file_name().filter(|name| *name != "-").map(|name| name.to_string_lossy().into_owned());
     let (address, title) = if name.is_some() { (digest, name) } else { ("stdin".into(), None) };
-    Sender { address: Address::File(address), title, route: None }
+    Source { address: Address::File(address), title, folder: None, route: None }
 }
 
-/// Reads the job as any reader does: a claim, then the receipt once the capsule is written.
-pub async fn print_capsule(client: &Client, id: &str, output: Output) -> Result<()> {
-    tokio::select! {
-        outcome = jobs::see_through(client, id) => outcome?,
-        _ = tokio::signal::ctrl_c() => {
-            let act = Act { viewer: Viewer::Owner, action: Action::Cancel, job: Some(id.into()), route: None, sender_route: None };
-            client.call(&TakeAction { act, access: None }).await?;
-            bail!("interrupted; {id} is cancelled");
-        }
-    };
-    let claim = Claim { id: uuid::Uuid::new_v4().to_string(), turn: 0, position: 0 };
-    let request = ClaimRequest { reader: Address::Stdout, claim: claim.clone(), job: Some(id.into()) };
-    let capsule = client.call(&request).await?.pop();
-    let mut shown = client.call(&ShowJob { viewer: Viewer::Owner, job: id.into() }).await?;
-    let Some(capsule) = capsule else { bail!("{}", shown.status) };
-    shown.status.actions.clear();
-    let printed = output.report(&shown, |_| capsule.text);
-    client.call(&Acknowledge { reader: Address::Stdout, claim: claim.id, received: printed.is_ok() }).await?;
-    printed
+/// A value parser's error would echo the word, which may be a key.
+fn setting(typed: &str) -> (String, String) {
+    let (key, value) = typed.split_once('=').unwrap_or((typed, ""));
+    (key.trim().into(), value.trim().into())
 }

@@ -1,24 +1,38 @@
 //! The one handle on the actors. Nothing outside this crate names actix.
 
-use std::{cell::RefCell, path::PathBuf, rc::Rc, sync::Arc};
+use std::{cell::RefCell, path::PathBuf, rc::Rc};
 
 use actix::{Actor, Addr, Arbiter};
-use sideband_events::{Address, Connection, Store};
-use sideband_projections::{inbox, jobs, runs, setups, status::Party};
-use tokio::sync::watch;
+use serde::Serialize;
+use sideband_events::{Address, Connection, HostKind, Store, log};
+use sideband_projections::{
+    Action, Refusal, Viewer, jobs,
+    status::{Shown, Status},
+};
+use sideband_relay::Permission;
 
 use crate::{
-    Capsule, ClaimRequest, Config, Result, Submission, TargetInfo,
-    cancel::Cancel,
-    capture::{self, Capture},
-    clients,
-    deliver::{self, Deliver, Settle},
-    error::refuse,
-    journal::{Changes, Committed, InboxChange, Journal},
-    ports::{Clock, Host, Model, RunHost},
-    reach::Roots,
+    actions::{self, Act},
+    attendance::{Attendant, IsRunning},
+    authorize::{self, Intent, authorize},
+    background::{Background, report},
+    cancel::{Cancel, CancelJob},
+    capture::{Capture, Queued, Submission},
+    configuration::{Config, Configuration},
+    deliver::{self, ClaimRequest, Claimed, Deliver, EndClaim, RecordChanged},
+    directory::{self, RegisterClient, TargetInfo},
+    dispatch::Dispatch,
+    erase::{self, Forgotten},
+    error::Result,
+    hosts::{Attachment, Hosts},
+    journal::{FailDelivery, Journal, Request, Tx},
+    ports::{Clock, Environment, Host, Summarizers},
+    principal::Principal,
+    reader::{OpenReader, Reader},
+    relay_setup::Setups,
     runs::Runs,
-    shared::Shared,
+    services::Services,
+    settings::Settings,
     summarize::Summarize,
 };
 
@@ -29,73 +43,248 @@ pub fn block_on<T>(runtime: tokio::runtime::Runtime, work: impl Future<Output = 
 }
 
 pub struct Options {
-    pub config: Config,
-    /// With a host, the engine resumes all unfinished work. Without one, it touches only what it is asked to.
-    pub host: Option<Rc<dyn Host>>,
-    /// Without it, runs can be read and not started.
-    pub runs: Option<Rc<dyn RunHost>>,
-    pub model: Rc<dyn Model>,
+    /// The store's folder, which holds `config.toml`.
+    pub folder: PathBuf,
+    pub open_reader: OpenReader,
+    pub summarizers: Rc<dyn Summarizers>,
     pub clock: Clock,
-    /// False keeps Journal on the caller's thread, which makes a run repeatable.
-    pub journal_thread: bool,
+    pub is_running: IsRunning,
+    /// False keeps writes and reads on the caller's thread, which makes a simulated history repeatable.
+    pub has_threads: bool,
+}
+
+/// What a model may do in DSH.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Reach {
+    pub dsh_running: bool,
+    /// The address of DSH's page.
+    pub url: Option<String>,
+    pub workspace_roots: Vec<PathBuf>,
+    pub max_permission: Permission,
 }
 
 #[derive(Clone)]
 pub struct Engine {
-    pub(crate) shared: Rc<Shared>,
+    pub runs: Runs,
+    pub setups: Setups,
+    services: Rc<Services>,
+    attendant: Attendant,
     capture: Addr<Capture>,
     deliver: Addr<Deliver>,
-    pub(crate) cancel: Addr<Cancel>,
-    pub(crate) runs: Option<(Addr<Runs>, Rc<dyn RunHost>)>,
+    cancel: Addr<Cancel>,
 }
 
+/// Starting and stopping.
 impl Engine {
+    /// Migrates the store if need be, and takes up all that the last engine left undone.
     pub async fn start(mut store: Store, options: Options) -> Result<Self> {
-        let Options { config, host, runs: run_host, model, clock, journal_thread } = options;
-        config.settings.check()?;
-        let transaction = store.db.transaction()?;
-        if !sideband_projections::is_current(&transaction)? {
-            sideband_projections::rebuild(&transaction, |_| {})?;
-        }
-        if host.is_some() {
-            config.remember(&transaction)?;
-        }
-        let unfinished = if host.is_some() { unfinished(&transaction)? } else { Changes::default() };
-        let (active_runs, open_setups) = (runs::active(&transaction)?, setups::unsettled(&transaction)?);
-        transaction.commit()?;
-
-        let arbiter = if journal_thread { Arbiter::new().handle() } else { Arbiter::current() };
-        let journal = Journal::start(store, clock.clone(), &arbiter);
-        let shared = Rc::new(Shared { journal, host, clock, config: watch::Sender::new(Rc::new(config)) });
-        let summarize = Summarize::start(shared.clone(), model);
-        let deliver = Deliver::start(shared.clone());
-        let unfinished = Committed(Arc::new(unfinished));
-        let listeners = [summarize.clone().recipient(), deliver.clone().recipient()];
-        // All listen before any works, or one could miss what another commits.
-        listeners.iter().for_each(|listener| shared.journal.listen(listener.clone()));
-        for listener in listeners {
-            listener.send(unfinished.clone()).await?;
-        }
-        if shared.host.is_some() {
-            crate::erase::start_retention(shared.clone());
-            open_setups
-                .into_iter()
-                .for_each(|(id, files)| crate::relay_setup::settle(shared.clone(), id, files));
-        }
-        let runs = run_host.map(|host| (Runs::start(shared.clone(), host.clone(), active_runs), host));
-        let cancel = Cancel { shared: shared.clone(), summarize, deliver: deliver.clone() }.start();
-        Ok(Self { capture: Capture(shared.clone()).start(), deliver, cancel, runs, shared })
+        let Options { folder, open_reader, summarizers, clock, is_running, has_threads } = options;
+        sideband_projections::upgrade(&mut store, clock())?;
+        let arbiter = if has_threads { Arbiter::new().handle() } else { Arbiter::current() };
+        let services = Rc::new(Services {
+            configuration: Configuration::new(folder, Config::recall(&store.db)?),
+            started_after: log::head(&store.db)?.seq,
+            reader: Reader::new(open_reader, has_threads)?,
+            journal: Journal::start(store, clock.clone(), &arbiter),
+            hosts: Hosts::default(),
+            background: Background::default(),
+            summarizers,
+            clock,
+        });
+        let (summarize, deliver) = (Summarize::start(services.clone()), Deliver::start(services.clone()));
+        let dispatch = Dispatch { services: services.clone(), summarize, deliver: deliver.clone() }.start();
+        services.journal.listen(dispatch.clone().recipient());
+        let runs = Runs::new(services.clone());
+        let engine = Self {
+            attendant: Attendant {
+                services: services.clone(),
+                dispatch,
+                deliver: deliver.clone(),
+                runs: runs.clone(),
+                is_running,
+            },
+            runs,
+            setups: Setups::start(services.clone()),
+            capture: Capture(services.clone()).start(),
+            cancel: Cancel { services: services.clone(), deliver: deliver.clone() }.start(),
+            deliver,
+            services,
+        };
+        // With damaged projections it still starts, so that it can be asked to rebuild them.
+        report(engine.fail_unread_prints().await);
+        report(engine.attendant.start().await);
+        report(engine.setups.resume());
+        erase::start_retention(&engine.services);
+        Ok(engine)
     }
 
-    pub fn config(&self) -> Rc<Config> {
-        self.shared.config()
+    /// A command that waited to print a capsule lost its connection with the last engine.
+    async fn fail_unread_prints(&self) -> Result<()> {
+        let unread = self.services.reader.look_up(|db| jobs::unfinished_to(db, &Address::Stdout))?;
+        self.abandon(unread.into_iter().map(|job| job.id).collect()).await
     }
 
-    /// New settings, for work that starts from now on.
-    pub async fn configure(&self, config: Config) -> Result<()> {
-        config.settings.check()?;
-        self.shared.config.send_replace(Rc::new(config.clone()));
-        self.shared.journal.write(move |tx| Ok(config.remember(tx.db()?)?)).await
+    /// Whether it has nothing that it can do.
+    pub fn is_idle(&self) -> bool {
+        self.services.background.is_idle()
+    }
+
+    pub async fn idle(&self) {
+        self.services.background.idle().await;
+    }
+
+    /// Finishes its commits, and makes no more. Whatever is under way is then the next engine's.
+    pub async fn close(&self) -> Result<()> {
+        self.services.journal.close().await
+    }
+}
+
+/// Hosts and settings.
+impl Engine {
+    /// When it returns, the host has been told which of its conversations have mail.
+    pub async fn attach(&self, host: Host) -> Attachment {
+        self.attendant.attach(host).await
+    }
+
+    pub async fn detach(&self, attachment: Attachment) {
+        self.attendant.detach(attachment).await;
+    }
+
+    /// DSH's settings, for work that starts from now on. `environment` is that of DSH.
+    pub async fn configure_dsh(&self, mut config: Config, environment: &Environment) -> Result<()> {
+        config.settings.drop_unset_key_variable(environment);
+        self.check_settings(&config.settings, environment)?;
+        self.services.configuration.set_dsh(config.clone());
+        self.services.journal.write(RememberConfig(config)).await
+    }
+
+    /// Refuses settings that could not be used.
+    pub fn check_settings(&self, settings: &Settings, environment: &Environment) -> Result<()> {
+        settings.check().map_err(|why| Refusal::InvalidSettings { why })?;
+        settings.route().map_or(Ok(()), |route| self.services.admit_route(&route, environment))
+    }
+
+    /// What DSH runs with, or last ran with; `None` if it never ran on this store.
+    pub fn dsh_config(&self) -> Option<Rc<Config>> {
+        self.services.configuration.dsh()
+    }
+
+    /// The settings that apply to what `principal` does.
+    pub fn settings(&self, principal: &Principal) -> Result<Settings> {
+        let host = principal.conversation().and_then(Address::host);
+        self.services.configuration.for_request(host == Some(HostKind::Dsh))
+    }
+
+    /// Notices a change in the store's `config.toml`. A fault in it is for the next request to report.
+    pub fn reread_settings(&self) {
+        let _ = self.services.configuration.reread();
+    }
+
+    /// A conversation's record may now say more about the capsules that went to it.
+    pub fn record_changed(&self, conversation: Address) {
+        self.deliver.do_send(RecordChanged(conversation));
+    }
+
+    /// Some conversations of this host may have been archived or deleted.
+    pub fn conversations_changed(&self, host: HostKind) -> Result<()> {
+        self.attendant.check_targets(host)
+    }
+
+    /// The user stopped the conversation or removed its placeholder, so its capsules become quiet.
+    pub async fn drop_wakes(&self, conversation: &Address) -> Result<()> {
+        deliver::drop_wakes(&self.services, conversation).await
+    }
+
+    /// What a conversation's model may do; `None` if that is not one of the known presets.
+    pub async fn permission(&self, host: HostKind, id: &str) -> Result<Option<Permission>> {
+        Ok(self.services.hosts.nearest(host, id).await?.directory.permission(id.into()).await?)
+    }
+}
+
+/// Handoffs.
+impl Engine {
+    /// Queues one job for each target, and gives their ids once they are on disk.
+    pub async fn send(&self, submission: Submission) -> Result<Vec<Queued>> {
+        self.capture.send(submission).await?
+    }
+
+    pub async fn targets(&self, principal: &Principal) -> Result<Vec<TargetInfo>> {
+        authorize(&self.services, principal, Intent::Look).await?;
+        directory::list(&self.services, principal).await
+    }
+
+    /// Notes that an MCP client exists, so that it can be sent to.
+    pub async fn register(&self, principal: &Principal) -> Result<()> {
+        authorize(&self.services, principal, Intent::Look).await?;
+        match principal {
+            Principal::Client { name, .. } => self.services.journal.write(RegisterClient(name.clone())).await,
+            _ => Ok(()),
+        }
+    }
+
+    pub async fn reach(&self) -> Result<Reach> {
+        Ok(Reach {
+            dsh_running: self.services.hosts.has(HostKind::Dsh),
+            url: self.runs.page_url().await,
+            workspace_roots: authorize::roots(&self.services).await?,
+            max_permission: self.services.configuration.relay().max_permission,
+        })
+    }
+
+    /// Takes an action, and gives the job as it stands afterwards. A retry takes its key from `environment`.
+    pub async fn act(&self, act: Act, environment: &Environment) -> Result<Status> {
+        let job = actions::choose(&self.services, &act).await?;
+        match act.action {
+            Action::Cancel => self.cancel.send(CancelJob(act.principal.viewer(), job)).await?,
+            _ => actions::perform(&self.services, act, job, environment).await,
+        }
+    }
+
+    /// Replaces the body of a job in review with the sender's own text.
+    pub async fn edit(&self, principal: Principal, job: String, text: &str) -> Result<()> {
+        actions::edit(&self.services, principal, job, text).await
+    }
+
+    /// Takes capsules out of the principal's inbox.
+    pub async fn claim(&self, request: ClaimRequest) -> Result<Claimed> {
+        authorize(&self.services, &request.principal, Intent::Claim(&request.claim.proof)).await?;
+        self.deliver.send(request).await?
+    }
+
+    /// Ends the claim of a reader that keeps no record: with its receipt, or because it went away.
+    pub async fn end_claim(&self, claim: String, received: bool) -> Result<()> {
+        self.services.journal.write_retrying(EndClaim { claim, received }).await
+    }
+
+    /// Fails those of these jobs for standard output that were not printed: nobody is left to print them.
+    pub async fn abandon(&self, jobs: Vec<String>) -> Result<()> {
+        if jobs.is_empty() {
+            return Ok(());
+        }
+        self.services.journal.write(FailDelivery { jobs, why: deliver::NO_READER.into() }).await
+    }
+}
+
+/// The record.
+impl Engine {
+    /// What `principal` sees, to read with.
+    pub async fn viewer(&self, principal: &Principal) -> Result<Viewer> {
+        authorize(&self.services, principal, Intent::Look).await?;
+        Ok(principal.viewer())
+    }
+
+    /// The newest jobs that `principal` sees, up to `limit` and to `maxRetainedJobs`.
+    pub async fn jobs(&self, principal: &Principal, limit: usize) -> Result<Vec<Status>> {
+        let (viewer, limit) =
+            (self.viewer(principal).await?, limit.min(self.settings(principal)?.max_retained_jobs));
+        self.read(move |db| Ok(Status::newest(db, &viewer, limit)?)).await
+    }
+
+    /// The job whose id starts with `typed`, with its capsule.
+    pub async fn show(&self, principal: &Principal, typed: String) -> Result<Shown> {
+        let viewer = self.viewer(principal).await?;
+        self.read(move |db| Ok(Shown::of(db, &viewer, &jobs::resolve(db, &viewer, &typed)??)?)).await
     }
 
     /// Reads the projections as they stand after the newest commit.
@@ -103,7 +292,7 @@ impl Engine {
         &self,
         work: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        self.shared.journal.read(work).await
+        self.services.reader.read(work).await
     }
 
     /// Reads after every commit, until `probe` finds what it looks for. While nothing happens it costs nothing.
@@ -111,62 +300,31 @@ impl Engine {
         &self,
         probe: impl FnOnce(&Connection) -> Result<Option<T>> + Clone + Send + 'static,
     ) -> Result<T> {
-        self.shared.journal.until(probe).await
+        self.services.until(probe).await
     }
 
-    /// Queues one job for each target, and gives their ids once they are on disk.
-    pub async fn send(&self, mut submission: Submission) -> Result<Vec<(String, Party)>> {
-        clients::vet(&self.shared, &mut submission).await?;
-        self.capture.send(submission).await?
+    /// Erases the text of the finished job or run with exactly this id.
+    pub async fn forget(&self, principal: &Principal, id: String) -> Result<Forgotten> {
+        authorize(&self.services, principal, Intent::Administer).await?;
+        erase::forget(&self.services.journal, id).await
     }
 
-    pub async fn targets(&self, sender: &Address) -> Result<Vec<TargetInfo>> {
-        capture::list(&self.shared, sender).await
-    }
-
-    /// Notes that an MCP client exists, so that it can be sent to.
-    pub async fn meet(&self, name: String) -> Result<()> {
-        clients::check_name(&name)?;
-        capture::meet(&self.shared, name).await
-    }
-
-    /// The real paths of the folders that MCP clients may work in.
-    pub async fn client_roots(&self) -> Result<Vec<PathBuf>> {
-        Ok(Roots::of(&self.shared).await?.0)
-    }
-
-    /// Takes capsules out of the reader's inbox.
-    pub async fn claim(&self, request: ClaimRequest) -> Result<Vec<Capsule>> {
-        self.deliver.send(request).await?
-    }
-
-    /// Ends the claim of a reader that is not a Session: with its receipt, or because it went away.
-    pub async fn close_claim(&self, reader: Address, claim: String, received: bool) -> Result<()> {
-        if matches!(reader, Address::Session(_)) {
-            return refuse("only a Session's log can end its claim");
-        }
-        deliver::close(&self.shared, reader, claim, received).await
-    }
-
-    /// A Session's log may now say more about the capsules that went to it.
-    pub fn settle(&self, session: String) {
-        self.deliver.do_send(Settle(session));
-    }
-
-    /// The user stopped the Session or removed its placeholder, so its capsules become quiet.
-    pub async fn drop_wakes(&self, session: String) -> Result<()> {
-        deliver::drop_wakes(&self.shared, session).await
+    /// Makes every projection anew from the log, and gives the number of events.
+    pub async fn rebuild(&self, principal: &Principal) -> Result<u64> {
+        authorize(&self.services, principal, Intent::Administer).await?;
+        let events = self.services.journal.rebuild().await?;
+        // Jobs that the old projections hid may need work.
+        report(self.attendant.announce().await);
+        Ok(events)
     }
 }
 
-/// What the last engine left undone, as if it had just been committed.
-fn unfinished(db: &Connection) -> Result<Changes> {
-    let mut inboxes = Vec::new();
-    for target in inbox::targets(db)? {
-        let flags = inbox::flags(db, &target)?;
-        if let Address::Session(session) = target {
-            inboxes.push(InboxChange { session, flags, concerns_wake: flags.wants_wake });
-        }
+struct RememberConfig(Config);
+
+impl Request for RememberConfig {
+    type Answer = ();
+
+    fn apply(&self, tx: &mut Tx) -> Result<()> {
+        Ok(self.0.remember(tx.db()?)?)
     }
-    Ok(Changes { entered: jobs::unsettled(db)?, inboxes })
 }

@@ -1,32 +1,46 @@
 //! What is done: the actors, the ports through which they reach the world, and [`Engine`], their one handle.
 //!
-//! A handoff goes through `capture`, `summarize` and `deliver`. Each step is a command to `journal`, and
-//! each commit is the message that starts the next step.
+//! A handoff goes through `capture`, `summarize` and `deliver`. Each step ends in a request to `journal`, and
+//! `dispatch` turns each commit into the message that starts the next step.
 
 mod actions;
+mod attendance;
+mod authorize;
+mod background;
 mod cancel;
 mod capture;
-mod clients;
+mod configuration;
 mod deliver;
+mod directory;
+mod dispatch;
 mod engine;
-pub mod erase;
+mod erase;
 mod error;
+mod hosts;
 mod journal;
+mod mailboxes;
 pub mod ports;
-mod reach;
+mod principal;
+mod project;
+mod reader;
 mod relay_setup;
 mod runs;
+mod services;
 mod settings;
-mod shared;
 mod summarize;
 
 pub use actions::Act;
-pub use capture::{Order, Sender, Submission, Target, TargetInfo, TargetState};
-pub use deliver::{Capsule, ClaimRequest};
-pub use engine::{Engine, Options, block_on};
+pub use background::is_panic_contained;
+pub use capture::{Order, Queued, Source, Submission, Target};
+pub use configuration::{Config, store_settings};
+pub use deliver::{Capsule, ClaimRequest, Claimed};
+pub use directory::{TargetInfo, TargetState};
+pub use engine::{Engine, Options, Reach, block_on};
+pub use erase::{Forgotten, Sharer};
 pub use error::{Error, Result};
-pub use journal::rebuild;
-pub use relay_setup::HostEntry;
-pub use runs::{RunRef, StartRun};
+pub use hosts::Attachment;
+pub use principal::Principal;
+pub use project::Project;
+pub use relay_setup::{HostEntry, Setups};
+pub use runs::{Runs, StartRun};
 pub use settings::Settings;
-pub use shared::Config;

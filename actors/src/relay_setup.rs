@@ -1,4 +1,4 @@
-//! RelaySetup: started for one request, it plans, records its intent, writes, records what changed, and stops.
+//! RelaySetup: changes hosts' configuration files. It plans, records its intent, writes, and records what changed.
 
 use std::{
     path::{Path, PathBuf},
@@ -6,15 +6,19 @@ use std::{
     thread,
 };
 
-use actix::{Actor, ActorContext, ActorFutureExt, Context, Handler, Message, ResponseActFuture, WrapFuture};
+use actix::{Actor, Addr, AtomicResponse, Context, Handler, Message, WrapFuture};
 use sideband_events::{ConfigChange, Event, SetupEvent};
+use sideband_projections::{Refusal, setups};
 use sideband_relay::{Doctor, FileChange, Host, Launcher, Outcome, Plan, WriteError};
 use tokio::sync::oneshot;
 
 use crate::{
-    Config, Engine, Error, Result,
-    journal::Tx,
-    shared::{Shared, spawn_for},
+    authorize::{Intent, authorize},
+    configuration::Config,
+    error::{Error, Result},
+    journal::{Journal, Request, Tx},
+    principal::Principal,
+    services::Services,
 };
 
 /// Whose entry, and in which file.
@@ -33,173 +37,193 @@ impl HostEntry {
         sideband_relay::plan(&self.settings(config), &config.installation, self.host, self.path.as_deref())
     }
 
+    fn write(&self, config: &Config) -> Result<Outcome, WriteError> {
+        sideband_relay::write(&self.settings(config), &config.installation, self.host, self.path.as_deref())
+    }
+
     fn settings(&self, config: &Config) -> sideband_relay::Settings {
         sideband_relay::Settings { launcher: self.launcher.or(config.relay.launcher), ..config.relay.clone() }
     }
 }
 
-struct RelaySetup(Rc<Shared>);
+/// The handle on the actor. Each call takes the installation that it is about, since the engine has none.
+#[derive(Clone)]
+pub struct Setups {
+    services: Rc<Services>,
+    actor: Addr<RelaySetup>,
+}
+
+impl Setups {
+    pub(crate) fn start(services: Rc<Services>) -> Self {
+        Self { actor: RelaySetup(services.journal.clone()).start(), services }
+    }
+
+    /// Ends the setups that were cut short. A file counts as written if it holds the bytes meant for it.
+    pub(crate) fn resume(&self) -> Result<()> {
+        for (id, mut files) in self.services.reader.look_up(setups::unfinished)? {
+            let journal = self.services.journal.clone();
+            self.services.background.spawn(&id.clone(), async move {
+                let planned = files.len();
+                let written = on_disk(move || {
+                    files.retain(|file| sideband_relay::file_hash(&file.path).as_ref() == Some(&file.after));
+                    files
+                })
+                .await?;
+                let complete = written.len() == planned;
+                journal.write_retrying(Append::ending(id, written, complete)).await
+            });
+        }
+        Ok(())
+    }
+
+    pub async fn doctor(&self, config: Config) -> Result<Doctor> {
+        on_disk(move || sideband_relay::doctor(&config.relay, &config.installation)).await
+    }
+
+    pub async fn plan(&self, config: Config, entry: HostEntry) -> Result<Plan> {
+        on_disk(move || entry.plan(&config)).await?.map_err(refusal)
+    }
+
+    pub async fn write(&self, principal: &Principal, config: Config, entry: HostEntry) -> Result<Outcome> {
+        authorize(&self.services, principal, Intent::Administer).await?;
+        self.actor.send(Write(config, entry)).await?
+    }
+
+    /// `None` if the file had no entry of ours.
+    pub async fn remove(
+        &self,
+        principal: &Principal,
+        config: Config,
+        host: Host,
+        path: PathBuf,
+    ) -> Result<Option<FileChange>> {
+        authorize(&self.services, principal, Intent::Administer).await?;
+        self.actor.send(Remove(config, host, path)).await?
+    }
+}
+
+/// It takes one request at a time, so that two setups never plan against the same bytes.
+struct RelaySetup(Journal);
 
 #[derive(Message)]
 #[rtype("Result<Outcome>")]
-struct Write(HostEntry);
+struct Write(Config, HostEntry);
 
 #[derive(Message)]
 #[rtype("Result<Option<FileChange>>")]
-struct Remove(Host, PathBuf);
+struct Remove(Config, Host, PathBuf);
 
 impl Actor for RelaySetup {
     type Context = Context<Self>;
 }
 
-impl RelaySetup {
-    fn once<T: 'static>(&self, work: impl Future<Output = T> + 'static) -> ResponseActFuture<Self, T> {
-        Box::pin(work.into_actor(self).map(|outcome, _, ctx| {
-            ctx.stop();
-            outcome
-        }))
-    }
-}
-
 impl Handler<Write> for RelaySetup {
-    type Result = ResponseActFuture<Self, Result<Outcome>>;
+    type Result = AtomicResponse<Self, Result<Outcome>>;
 
-    fn handle(&mut self, Write(entry): Write, _: &mut Context<Self>) -> Self::Result {
-        self.once(write(self.0.clone(), entry))
+    fn handle(&mut self, Write(config, entry): Write, _: &mut Context<Self>) -> Self::Result {
+        AtomicResponse::new(Box::pin(write(self.0.clone(), config, entry).into_actor(self)))
     }
 }
 
 impl Handler<Remove> for RelaySetup {
-    type Result = ResponseActFuture<Self, Result<Option<FileChange>>>;
+    type Result = AtomicResponse<Self, Result<Option<FileChange>>>;
 
-    fn handle(&mut self, Remove(host, path): Remove, _: &mut Context<Self>) -> Self::Result {
-        self.once(remove(self.0.clone(), host, path))
+    fn handle(&mut self, Remove(config, host, path): Remove, _: &mut Context<Self>) -> Self::Result {
+        AtomicResponse::new(Box::pin(remove(self.0.clone(), config, host, path).into_actor(self)))
     }
 }
 
-impl Engine {
-    pub async fn relay_doctor(&self) -> Result<Doctor> {
-        on_disk(&self.config(), |config| sideband_relay::doctor(&config.relay, &config.installation)).await
-    }
-
-    pub async fn relay_plan(&self, entry: HostEntry) -> Result<Plan> {
-        on_disk(&self.config(), move |config| entry.plan(config)).await?.map_err(refusal)
-    }
-
-    pub async fn relay_write(&self, entry: HostEntry) -> Result<Outcome> {
-        RelaySetup(self.shared.clone()).start().send(Write(entry)).await?
-    }
-
-    /// `None` if the file had no entry of ours.
-    pub async fn relay_remove(&self, host: Host, path: PathBuf) -> Result<Option<FileChange>> {
-        RelaySetup(self.shared.clone()).start().send(Remove(host, path)).await?
-    }
-}
-
-/// File work can wait a long time for another program's lock, so it gets a thread of its own. The runtime's few
-/// also carry the engine's standard streams.
-async fn on_disk<T: Send + 'static>(
-    config: &Config,
-    work: impl FnOnce(&Config) -> T + Send + 'static,
-) -> Result<T> {
-    let (config, (sender, outcome)) = (config.clone(), oneshot::channel());
-    thread::Builder::new().spawn(move || drop(sender.send(work(&config)))).map_err(refusal)?;
-    outcome.await.map_err(|_| Error::Stopped)
+/// File work can wait a long time for another program's lock, so it takes none of the runtime's few threads.
+async fn on_disk<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    let (sender, outcome) = oneshot::channel();
+    thread::Builder::new().spawn(move || sender.send(work()).is_ok()).map_err(refusal)?;
+    Ok(outcome.await?)
 }
 
 fn refusal(error: impl ToString) -> Error {
-    Error::Refused(error.to_string())
+    Refusal::SetupFailed { why: error.to_string() }.into()
 }
 
-async fn write(shared: Rc<Shared>, entry: HostEntry) -> Result<Outcome> {
-    let (config, planned, written) = (shared.config(), entry.clone(), entry.clone());
-    let plan = on_disk(&config, move |config| planned.plan(config)).await?.map_err(refusal)?;
-    let ledger = Ledger::open(&shared, entry.host, entry.path.as_deref(), false, &plan).await?;
-    let write = move |config: &Config| {
-        sideband_relay::write(
-            &written.settings(config),
-            &config.installation,
-            written.host,
-            written.path.as_deref(),
-        )
-    };
-    let outcome = on_disk(&config, write).await?;
+async fn write(journal: Journal, config: Config, entry: HostEntry) -> Result<Outcome> {
+    let planned = (config.clone(), entry.clone());
+    let plan = on_disk(move || planned.1.plan(&planned.0)).await?.map_err(refusal)?;
+    let stream = Stream::begin(&journal, entry.host, entry.path.as_deref(), false, &plan).await?;
+    let outcome = on_disk(move || entry.write(&config)).await?;
     let (Ok(Outcome { changes, .. }) | Err(WriteError { changes, .. })) = &outcome;
-    ledger.close(changes, outcome.is_ok()).await?;
+    stream.end(&journal, changes, outcome.is_ok()).await?;
     outcome.map_err(refusal)
 }
 
-async fn remove(shared: Rc<Shared>, host: Host, path: PathBuf) -> Result<Option<FileChange>> {
-    let (config, planned, written) = (shared.config(), path.clone(), path.clone());
-    let plan = on_disk(&config, move |config| sideband_relay::plan_removal(&config.relay, host, &planned));
-    let ledger = Ledger::open(&shared, host, Some(&path), true, &plan.await?.map_err(refusal)?).await?;
-    let outcome =
-        on_disk(&config, move |config| sideband_relay::remove(&config.relay, host, &written)).await?;
-    ledger.close(outcome.as_ref().map_or(&[], Option::as_slice), outcome.is_ok()).await?;
+async fn remove(journal: Journal, config: Config, host: Host, path: PathBuf) -> Result<Option<FileChange>> {
+    let (relay, planned) = (config.relay.clone(), path.clone());
+    let plan =
+        on_disk(move || sideband_relay::plan_removal(&relay, host, &planned)).await?.map_err(refusal)?;
+    let stream = Stream::begin(&journal, host, Some(&path), true, &plan).await?;
+    let outcome = on_disk(move || sideband_relay::remove(&config.relay, host, &path)).await?;
+    stream.end(&journal, outcome.as_ref().map_or(&[], Option::as_slice), outcome.is_ok()).await?;
     outcome.map_err(refusal)
 }
 
-/// One setup's stream. A setup that changes nothing records nothing.
-struct Ledger<'a> {
-    shared: &'a Shared,
+/// One setup's events. A setup that changes nothing records nothing.
+struct Stream {
     id: String,
     host: Host,
-    path: Option<&'a Path>,
+    path: Option<PathBuf>,
     removal: bool,
     has_intent: bool,
 }
 
-impl<'a> Ledger<'a> {
-    async fn open(
-        shared: &'a Shared,
+impl Stream {
+    async fn begin(
+        journal: &Journal,
         host: Host,
-        path: Option<&'a Path>,
+        path: Option<&Path>,
         removal: bool,
         plan: &Plan,
     ) -> Result<Self> {
         let id = format!("setup-{}", uuid::Uuid::new_v4());
-        let ledger =
-            Self { shared, id: id.clone(), host, path, removal, has_intent: !plan.changes.is_empty() };
-        if ledger.has_intent {
-            let intent = SetupEvent::SetupStarted { files: ledger.files(&plan.changes) };
-            shared.journal.write(move |tx| tx.append(&id, Event::Setup(intent))).await?;
+        let stream =
+            Self { id, host, path: path.map(Into::into), removal, has_intent: !plan.changes.is_empty() };
+        if stream.has_intent {
+            let events = vec![SetupEvent::SetupStarted { files: stream.files(&plan.changes) }];
+            journal.write(Append { id: stream.id.clone(), events }).await?;
         }
-        Ok(ledger)
+        Ok(stream)
     }
 
     fn files(&self, changes: &[FileChange]) -> Vec<ConfigChange> {
         let file = |FileChange { path, before, after }| {
-            let host = (Some(&*path) == self.path).then(|| self.host.to_string());
+            let host = (Some(&path) == self.path.as_ref()).then(|| self.host.to_string());
             ConfigChange { path, before, after, host, removal: self.removal }
         };
         changes.iter().cloned().map(file).collect()
     }
 
-    async fn close(self, changes: &[FileChange], complete: bool) -> Result<()> {
+    async fn end(self, journal: &Journal, changes: &[FileChange], complete: bool) -> Result<()> {
         if !self.has_intent && changes.is_empty() {
             return Ok(());
         }
         let written = self.files(changes);
-        self.shared.journal.write(move |tx| end(tx, &self.id, written, complete)).await
+        journal.write(Append::ending(self.id, written, complete)).await
     }
 }
 
-fn end(tx: &mut Tx, id: &str, written: Vec<ConfigChange>, complete: bool) -> Result<()> {
-    let mut events =
-        written.into_iter().map(SetupEvent::ConfigWritten).chain([SetupEvent::SetupEnded { complete }]);
-    events.try_for_each(|event| tx.append(id, Event::Setup(event)))
+struct Append {
+    id: String,
+    events: Vec<SetupEvent>,
 }
 
-/// Ends a setup that was cut short. A file counts as written if it holds the bytes that were meant for it.
-pub(crate) fn settle(shared: Rc<Shared>, id: String, mut files: Vec<ConfigChange>) {
-    spawn_for(&id.clone(), async move {
-        let planned = files.len();
-        let look = move |_: &Config| {
-            files.retain(|it| sideband_relay::file_hash(&it.path).as_ref() == Some(&it.after));
-            files
-        };
-        let written = on_disk(&shared.config(), look).await?;
-        let complete = written.len() == planned;
-        shared.journal.insist(move |tx| end(tx, &id, written, complete)).await
-    });
+impl Append {
+    fn ending(id: String, written: Vec<ConfigChange>, complete: bool) -> Self {
+        let written = written.into_iter().map(SetupEvent::ConfigWritten);
+        Self { id, events: written.chain([SetupEvent::SetupEnded { complete }]).collect() }
+    }
+}
+
+impl Request for Append {
+    type Answer = ();
+
+    fn apply(&self, tx: &mut Tx) -> Result<()> {
+        self.events.iter().try_for_each(|event| tx.append(&self.id, Event::Setup(event.clone())))
+    }
 }

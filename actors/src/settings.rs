@@ -1,15 +1,18 @@
-//! Row `sideband` of `cordis.patch.yml`.
+//! The settings of handoffs: DSH's row `sideband`, the store's `config.toml`, and `--set`.
 
 use std::collections::BTreeMap;
 
 use garde::Validate;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 use sideband_events::Route;
 use sideband_models::check_key_variable;
+use sideband_projections::{Refusal, words::excerpt};
 use ts_rs::TS;
 
-use crate::{Error, Result};
+/// The settings whose values are text.
+const TEXT_KEYS: [&str; 4] = ["provider", "model", "endpoint", "apiKeyEnv"];
 
 /// The settings of row `sideband`. The `$data` bound in the schema is Ajv's extension.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, TS, Validate)]
@@ -93,7 +96,7 @@ impl Default for Settings {
 
 impl Settings {
     /// Refuses values that are out of range or that contradict each other.
-    pub fn check(&self) -> Result<()> {
+    pub fn check(&self) -> Result<(), String> {
         let problem = if let Err(report) = self.validate() {
             report.to_string()
         } else if let Some(Err(why)) = self.api_key_env.as_deref().map(check_key_variable) {
@@ -107,7 +110,58 @@ impl Settings {
         } else {
             return Ok(());
         };
-        Err(Error::Refused(format!("invalid settings: {}", problem.trim_end())))
+        Err(problem.trim_end().into())
+    }
+
+    pub(crate) fn without_route(&self) -> Self {
+        Self {
+            provider: String::new(),
+            model: String::new(),
+            endpoint: None,
+            api_key_env: None,
+            ..self.clone()
+        }
+    }
+
+    /// These settings with `values` laid over them, or what is wrong with those.
+    pub(crate) fn with(&self, values: Map<String, Value>) -> Result<Self, String> {
+        let mut all = self.values();
+        all.extend(values);
+        // The complaint may quote a value, and that may be a key which was pasted in the wrong place.
+        let settings: Self = serde_path_to_error::deserialize(Value::Object(all))
+            .map_err(|error| excerpt(&error.to_string(), 600))?;
+        settings.check().map(|()| settings)
+    }
+
+    /// [`Self::with`] for `KEY=VALUE` as typed. It also gives the limits among them, which a job keeps.
+    pub(crate) fn with_typed(
+        self,
+        typed: &BTreeMap<String, String>,
+    ) -> Result<(Self, BTreeMap<String, u64>), Box<Refusal>> {
+        if typed.is_empty() {
+            return Ok((self, BTreeMap::new()));
+        }
+        let invalid = |why| Box::new(Refusal::InvalidSettings { why });
+        if typed.contains_key("retainTextDays") {
+            return Err(invalid("retainTextDays covers a whole store; set it in config.toml".into()));
+        }
+        let mut values = Map::new();
+        for (key, text) in typed {
+            let literal = serde_json::from_str(text).ok().filter(|_| !TEXT_KEYS.contains(&key.as_str()));
+            values.insert(key.clone(), literal.unwrap_or_else(|| text.as_str().into()));
+        }
+        let limits = values.iter().filter_map(|(key, value)| Some((key.clone(), value.as_u64()?))).collect();
+        // The configured key was given for the configured endpoint, and goes to no other.
+        let changes_server = typed.contains_key("endpoint") || typed.contains_key("provider");
+        let base = if changes_server { self.without_route() } else { self };
+        Ok((base.with(values).map_err(invalid)?, limits))
+    }
+
+    fn values(&self) -> Map<String, Value> {
+        match serde_json::to_value(self) {
+            Ok(Value::Object(values)) => values,
+            _ => unreachable!("a struct of numbers and strings is a JSON object"),
+        }
     }
 
     /// Forgets an `apiKeyEnv` that names no variable of the caller's. It may be the key itself, and both

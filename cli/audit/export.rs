@@ -5,9 +5,9 @@ use std::io::{BufWriter, IsTerminal, Write, stdout};
 use anyhow::{Result, ensure};
 use serde::Serialize;
 use sideband_events::{Error, log, texts};
-use sideband_projections::capsule::timestamp;
+use sideband_projections::words::timestamp;
 
-use super::Progress;
+use super::progress::Progress;
 use crate::{output, place::Place};
 
 #[derive(Serialize)]
@@ -37,7 +37,9 @@ pub fn run(place: &Place, with_text: bool) -> Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, stdout().lock());
     let mut print = |line: Line| anyhow::Ok(writeln!(out, "{}", output::json(&line)?)?);
     log::scan(db, 0, |row| {
-        progress.iter().for_each(|it| it.reach(row.seq));
+        if let Some(progress) = &progress {
+            progress.reach(row.seq);
+        }
         let (record, hash, body) = (row.parse()?, hex::encode(row.hash), str::from_utf8(row.body)?);
         let (at, r#type) = (timestamp(record.at), record.event.name());
         print(Line::Event { seq: row.seq, at, stream: row.stream, r#type, hash, body })

@@ -1,29 +1,28 @@
 //! `sideband forget`.
 
 use anyhow::{Result, ensure};
-use sideband_actors::erase::Forgotten;
+use sideband_actors::Forgotten;
 use sideband_bridge::methods::audit::Forget;
-use sideband_projections::capsule::counted;
+use sideband_projections::words::counted;
 
-use super::Progress;
-use crate::{output::Output, place::Place};
+use super::progress::Progress;
+use crate::{
+    output::Output,
+    place::{Place, owner},
+};
 
 pub async fn run(place: &Place, output: Output, typed: &str) -> Result<()> {
     // This reader is closed before the erasure, which it would hold up.
-    let id = super::stream(&place.read()?.db, typed)?;
+    let id = super::stream::find(&place.read_log()?.db, typed)?;
     let client = place.engine().await?;
     let progress = Progress::waiting("Erasing");
-    let forgotten = client.call(&Forget { id }).await?;
+    let forgotten = client.call(&Forget { principal: owner(), id }).await?;
     drop(progress);
     output.report(&forgotten, words)?;
-    let then = match client.is_embedded {
-        true => "run `sideband forget` again",
-        false => "the engine finishes by itself; `sideband forget` confirms it",
-    };
     ensure!(
         forgotten.complete,
         "the text is still in the store's files, because another program is reading the store. \
-         Once that ends, {then}"
+         Once that ends, run `sideband forget` again"
     );
     Ok(())
 }
@@ -41,7 +40,9 @@ fn words(forgotten: &Forgotten) -> String {
         );
     } else if *sharers > 0 {
         lines.push("Text that it shared stays in the store until these are forgotten too:".into());
-        lines.extend(shared_with.iter().map(|it| format!("  {} holds {}", it.id, counted(it.texts, "text"))));
+        lines.extend(
+            shared_with.iter().map(|other| format!("  {} holds {}", other.id, counted(other.texts, "text"))),
+        );
         lines.extend(
             (*sharers > shared_with.len()).then(|| format!("  and {} more", sharers - shared_with.len())),
         );

@@ -2,16 +2,16 @@
 
 mod export;
 mod forget;
+mod progress;
 mod replay;
 mod since;
+mod stream;
 mod timeline;
 mod verify;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::Subcommand;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use sideband_events::{Connection, Time, log};
-use sideband_projections::capsule::shorten;
+use sideband_events::{Time, log};
 
 use crate::{output::Output, place::Place};
 
@@ -52,63 +52,12 @@ pub enum Command {
 impl Command {
     pub async fn run(self, place: &Place, output: Output) -> Result<()> {
         match self {
-            Self::Log { job, since } => timeline::run(place, output, job.as_deref(), since),
+            Self::Log { job, since } => timeline::run(place, output, job.as_deref(), since).await,
             Self::Replay { job, at } => replay::run(place, output, &job, at),
             Self::Verify { head } => verify::run(place, output, head),
             Self::Rebuild => verify::rebuild(place, output).await,
             Self::Export { text } => export::run(place, text),
             Self::Forget { job } => forget::run(place, output, &job).await,
-        }
-    }
-}
-
-/// The one stream whose id starts with `typed`. It asks the log, so it needs no projection.
-fn stream(db: &Connection, typed: &str) -> Result<String> {
-    let lower = typed.trim().to_lowercase();
-    let mut found = Vec::new();
-    for kind in ["sb-", "run-", "setup-"] {
-        let rest = lower.strip_prefix(kind).unwrap_or(&lower);
-        if !rest.is_empty() {
-            found.extend(log::streams(db, &format!("{kind}{rest}"), 5)?);
-        }
-    }
-    let typed = shorten(typed, 80);
-    match <[String; 1]>::try_from(found) {
-        Ok([id]) => Ok(id),
-        Err(none) if none.is_empty() => bail!("no job matches \"{typed}\"; `log` lists them"),
-        Err(ids) => bail!("\"{typed}\" matches several jobs; type more of the id:\n{}", ids.join("\n")),
-    }
-}
-
-/// A bar over the log's events, on standard error if that is a terminal. It goes when it is dropped.
-struct Progress(ProgressBar);
-
-impl Progress {
-    fn new(verb: &'static str, events: u64) -> Self {
-        Self::styled(verb, events, "{msg} {wide_bar} {human_pos}/{human_len} events")
-    }
-
-    /// For work that the engine does, whose progress is not known here.
-    fn waiting(what: &'static str) -> Self {
-        let this = Self::styled(what, 0, "{spinner} {msg} {elapsed}");
-        this.0.enable_steady_tick(std::time::Duration::from_millis(200));
-        this
-    }
-
-    fn styled(message: &'static str, events: u64, template: &str) -> Self {
-        let style = ProgressStyle::with_template(template).expect("the templates are valid");
-        Self(
-            ProgressBar::new(events)
-                .with_style(style)
-                .with_message(message)
-                .with_finish(ProgressFinish::AndClear),
-        )
-    }
-
-    /// Short work never gets far enough to show a bar.
-    fn reach(&self, seq: u64) {
-        if seq.is_multiple_of(4096) {
-            self.0.set_position(seq);
         }
     }
 }

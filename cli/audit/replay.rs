@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 use sideband_events::{Event, Job, Run, State, erasure, evolve, log};
-use sideband_projections::{jobs::Viewer, runs::RunStatus, status::Shown};
+use sideband_projections::{Viewer, runs::RunStatus, status::Shown};
 
 use crate::{
     output::{self, Output},
@@ -11,7 +11,7 @@ use crate::{
 
 pub fn run(place: &Place, output: Output, typed: &str, at: Option<u64>) -> Result<()> {
     let db = &place.read_log()?.db;
-    let (id, head) = (super::stream(db, typed)?, log::head(db)?.seq);
+    let (id, head) = (super::stream::find(db, typed)?, log::head(db)?.seq);
     let until = at.unwrap_or(head);
     ensure!(until <= head, "there is no event {until}: the log ends at {head}");
     let records = log::stream(db, &id)?;

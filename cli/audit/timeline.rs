@@ -4,7 +4,7 @@ use std::io::{BufWriter, Write, stdout};
 
 use anyhow::Result;
 use sideband_events::{Record, Time, log};
-use sideband_projections::{Projector, capsule::timestamp, timeline::Entry};
+use sideband_projections::{Projector, timeline::Entry, words::timestamp};
 use sideband_text::frame::printable;
 
 use crate::{
@@ -13,9 +13,9 @@ use crate::{
 };
 
 /// Prints one line to an event or, with `--json`, one array with an entry on each line.
-pub fn run(place: &Place, output: Output, job: Option<&str>, since: Option<Time>) -> Result<()> {
-    let db = &place.read()?.db;
-    let stream = job.map(|typed| super::stream(db, typed)).transpose()?;
+pub async fn run(place: &Place, output: Output, job: Option<&str>, since: Option<Time>) -> Result<()> {
+    let db = &place.read().await?.db;
+    let stream = job.map(|typed| super::stream::find(db, typed)).transpose()?;
     let width = log::head(db)?.seq.to_string().len();
     let (mut out, mut jobs, mut is_empty) = (BufWriter::new(stdout().lock()), Projector::default(), true);
     let mut print = |record: Record| -> Result<()> {

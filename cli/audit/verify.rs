@@ -5,14 +5,17 @@ use std::{panic, thread};
 use anyhow::{Result, bail};
 use serde_json::json;
 use sideband_bridge::methods::audit::Rebuild;
-use sideband_events::{Error, Store, log};
+use sideband_events::log;
 use sideband_projections::{
-    capsule::counted,
     verify::{self, Report},
+    words::counted,
 };
 
-use super::Progress;
-use crate::{output::Output, place::Place};
+use super::progress::Progress;
+use crate::{
+    output::Output,
+    place::{Place, owner},
+};
 
 pub fn parse_hash(typed: &str) -> Result<log::Hash, &'static str> {
     let mut hash = log::Hash::default();
@@ -30,7 +33,7 @@ pub fn run(place: &Place, output: Output, earlier: Option<log::Hash>) -> Result<
     drop(progress);
     let mut report = report?;
     // Damage to the file explains whatever else was found, but a bad event is the more exact news.
-    report.problem = report.problem.take_if(|it| it.seq.is_some() || damage.is_none()).or(damage);
+    report.problem = report.problem.take_if(|problem| problem.seq.is_some() || damage.is_none()).or(damage);
     if output.json || report.problem.is_none() {
         output.report(&report, words)?;
     }
@@ -59,18 +62,12 @@ fn words(report: &Report) -> String {
 }
 
 pub async fn rebuild(place: &Place, output: Output) -> Result<()> {
-    let head = log::head(&place.read_log()?.db)?.seq;
-    let events = match Store::open(&place.store) {
-        Err(Error::Locked(_)) => {
-            let client = place.engine().await?;
-            let _progress = Progress::waiting("The engine is rebuilding");
-            client.call(&Rebuild {}).await?
-        }
-        store => {
-            let progress = Progress::new("Rebuilding", head);
-            sideband_actors::rebuild(&mut store?, |seq| progress.reach(seq))?
-        }
-    };
+    // Where there is no store, none is made.
+    place.read_log()?;
+    let client = place.engine().await?;
+    let progress = Progress::waiting("Rebuilding");
+    let events = client.call(&Rebuild { principal: owner() }).await?;
+    drop(progress);
     output.report(&json!({ "events": events }), |_| {
         format!("Rebuilt the projections from {}.", counted(events, "event"))
     })

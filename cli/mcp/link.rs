@@ -1,112 +1,49 @@
-//! The connection to the engine, made anew whenever DSH has gone and come back, and the tool that tests it.
+//! The connection to the engine, made anew whenever that has gone, and who this client is to it.
 
-use std::{io::ErrorKind, path::PathBuf, sync::OnceLock};
+use std::{env, sync::OnceLock};
 
-use anyhow::{Error, Result, anyhow};
-use rmcp::model::CallToolResult;
-use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::json;
-use sideband_bridge::{
-    client::Client,
-    methods::{Meet, runs::GetReach},
-    rpc,
-};
+use anyhow::Result;
+use sideband_actors::Principal;
+use sideband_bridge::{client::Client, methods::Register};
 use tokio::sync::Mutex;
 
-use super::tool::{Call, Effect, Tool, answer};
-
-pub const UNKNOWN: &str =
-    "The call may have taken effect: look with handoff_status or list_runs before repeating it.";
+use crate::place::Place;
 
 /// The names that hosts give themselves, where those differ from their inbox's.
 const OWN_NAMES: [(&str, &str); 2] = [("codex-mcp-client", "codex"), ("cursor-vscode", "cursor")];
 
-#[derive(Debug)]
-struct Stopped(PathBuf);
-
-impl std::fmt::Display for Stopped {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let store = self.0.display();
-        write!(f, "Start `dsh web`, with the Sideband plugin: no running DSH has the store {store}.")
-    }
-}
-
-impl std::error::Error for Stopped {}
-
 pub struct Link {
-    store: PathBuf,
+    place: Place,
     name: OnceLock<String>,
     client: Mutex<Option<Client>>,
 }
 
 impl Link {
-    /// `given` is the name in the launch block.
-    pub fn new(store: PathBuf, given: Option<String>) -> Self {
-        let given = given.map(|it| it.trim().to_lowercase()).filter(|it| !it.is_empty());
-        Self { store, name: given.map(OnceLock::from).unwrap_or_default(), client: Mutex::default() }
+    pub fn new(place: Place) -> Self {
+        let given = env::var(sideband_relay::HOST_VARIABLE).unwrap_or_default().trim().to_lowercase();
+        let name = if given.is_empty() { OnceLock::new() } else { OnceLock::from(given) };
+        Self { place, name, client: Mutex::default() }
     }
 
-    /// The client's name, which stays the same from the first call on. The engine checks it.
-    pub fn name(&self, own: impl FnOnce() -> Option<String>) -> &str {
-        self.name.get_or_init(|| {
-            let own = own().unwrap_or_default().to_lowercase();
-            let words = own.split(|it: char| !it.is_ascii_alphanumeric()).filter(|it| !it.is_empty());
+    /// The name is the launch block's, else the one in the handshake, and then stays. The engine checks it.
+    pub fn principal(&self, own_name: impl FnOnce() -> Option<String>) -> Principal {
+        let name = self.name.get_or_init(|| {
+            let own = own_name().unwrap_or_default().to_lowercase();
+            let words =
+                own.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
             let name = words.collect::<Vec<_>>().join("-");
             OWN_NAMES.iter().find(|(own, _)| *own == name).map_or(name, |(_, usual)| (*usual).into())
-        })
+        });
+        Principal::Client { name: name.clone(), conversation: None, folder: env::current_dir().ok() }
     }
 
-    pub async fn engine(&self, name: &str) -> Result<Client> {
+    pub async fn engine(&self, principal: &Principal) -> Result<Client> {
         let mut slot = self.client.lock().await;
-        if let Some(client) = slot.as_ref().filter(|it| !it.is_closed()) {
+        if let Some(client) = slot.as_ref().filter(|client| !client.is_closed()) {
             return Ok(client.clone());
         }
-        let client = Client::connect(&self.store).await.map_err(|error| match error.kind() {
-            ErrorKind::NotFound | ErrorKind::ConnectionRefused => Stopped(self.store.clone()).into(),
-            _ => anyhow!("cannot reach DSH through {}: {error}", self.store.display()),
-        })?;
-        client.call(&Meet { name: name.into() }).await.map_err(explain)?;
+        let client = self.place.engine().await?;
+        client.call(&Register { principal: principal.clone() }).await?;
         Ok(slot.insert(client).clone())
-    }
-}
-
-/// The wire's error, in words that fit a model which has only these tools.
-pub fn explain(error: rpc::Error) -> Error {
-    match error {
-        rpc::Error::Closed => {
-            anyhow!("DSH stopped before it answered; start `dsh web` if it is not running. {UNKNOWN}")
-        }
-        error => error.into(),
-    }
-}
-
-/// Check the connection to DSH. Gives this client's inbox address, the folders that it may work in, and the
-/// highest permission that it may ask for.
-#[derive(Deserialize, JsonSchema)]
-pub struct Doctor {}
-
-impl Tool for Doctor {
-    const NAME: &'static str = "doctor";
-    const EFFECT: Effect = Effect::Reads;
-
-    async fn run(self, call: &Call<'_>) -> Result<CallToolResult> {
-        let (version, inbox) = (env!("CARGO_PKG_VERSION"), call.address());
-        let report = match call.ask(GetReach {}).await {
-            Ok(reach) => json!({
-                "ok": true,
-                "dshRunning": true,
-                "version": version,
-                "inbox": inbox,
-                "url": reach.url,
-                "workspaceRoots": reach.workspace_roots,
-                "maxPermission": reach.max_permission,
-            }),
-            Err(error) => {
-                let running = !error.is::<Stopped>();
-                json!({ "ok": false, "dshRunning": running, "version": version, "fix": error.to_string() })
-            }
-        };
-        answer(&report, format!("{report:#}"))
     }
 }

@@ -14,11 +14,9 @@ use rmcp::{
     transport::Transport,
 };
 use serde::{Deserialize, de::IgnoredAny};
-use sideband_bridge::{client::Client, methods::Acknowledge};
-use sideband_events::Address;
+use sideband_bridge::{client::Client, methods::EndClaim};
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, Stdout, stdin, stdout},
-    signal::unix::{SignalKind, signal},
     sync::{mpsc, watch},
 };
 
@@ -27,17 +25,17 @@ const MAX_REQUEST: usize = 16 << 20;
 const MAX_LINE: usize = 64 << 20;
 
 /// A claim on capsules. Dropped before it is signed, it puts them back in the inbox.
-pub struct Receipt(Option<(Client, Acknowledge)>);
+pub struct Receipt(Option<(Client, EndClaim)>);
 
 impl Receipt {
-    pub fn new(engine: Client, reader: Address, claim: String) -> Self {
-        Self(Some((engine, Acknowledge { reader, claim, received: false })))
+    pub fn new(engine: Client, claim: String) -> Self {
+        Self(Some((engine, EndClaim { claim, received: false })))
     }
 
     /// If the engine has gone, the capsules come again after its restart.
     async fn sign(mut self) {
         if let Some((engine, unsigned)) = self.0.take() {
-            drop(engine.call(&Acknowledge { received: true, ..unsigned }).await);
+            drop(engine.call(&EndClaim { received: true, ..unsigned }).await);
         }
     }
 }
@@ -84,14 +82,12 @@ impl Stdio {
     pub fn open() -> io::Result<Self> {
         let (sender, incoming) = mpsc::channel(1);
         let output = Output::new(stdout().into());
-        let (mut interrupt, mut terminate) =
-            (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+        let termination = sideband_platform::termination()?;
         let reading = read(sender, output.clone());
         tokio::spawn(async move {
             tokio::select! {
                 outcome = reading => outcome.unwrap_or_else(|error| tracing::error!(%error, "MCP input ended")),
-                _ = interrupt.recv() => {}
-                _ = terminate.recv() => {}
+                () = termination => {}
             }
         });
         Ok(Self { receipts: Arc::default(), closing: watch::Sender::new(false), incoming, output })

@@ -1,12 +1,20 @@
 //! Every legal transition of a job, in one match.
 
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
 use crate::{
-    Address, Claim, Delivery, Exchange, Failure, Fault, Handoff, Job, JobEvent, Member, MemberOutcome, Route,
-    State, Summary, TextRef, Usage, texts::IdRanges,
+    address::Waking,
+    event::{Claim, Exchange, Failure, Fault, JobEvent, Member, MemberOutcome, Seal, Summary, Usage},
+    handoff::{Delivery, Handoff, Route},
+    job::{Handover, Job, State},
+    texts::{IdRanges, TextRef},
 };
 
 /// Turns that may take a capsule and drop it before Sideband stops waking the target for it.
 const MAX_WAKES: u32 = 5;
+/// Engines in a row that may die on one summary before the job is taken for the cause.
+const MAX_RESUMES: u32 = 5;
 
 /// What someone wants to happen to a job.
 #[derive(Clone, Debug)]
@@ -15,6 +23,7 @@ pub enum Command {
     StartSummary {
         parts: u32,
     },
+    ResumeSummary,
     StartCall {
         attempt: u32,
     },
@@ -35,6 +44,7 @@ pub enum Command {
         redacted: u32,
     },
     Approve,
+    Seal(Seal),
     Deliver {
         wake: bool,
     },
@@ -49,6 +59,9 @@ pub enum Command {
     Receive {
         claim: String,
     },
+    /// A capsule that nobody has claimed is already in its target's record, as after a restored backup.
+    Find,
+    NoteUnreadable(TextRef),
     ListMembers(Vec<Member>),
     ChangeMember {
         member: String,
@@ -63,35 +76,39 @@ pub enum Command {
 }
 
 /// Why a command changes nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Refusal {
-    #[error("there is no such job")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Conflict {
+    /// There is no such job.
     Unknown,
-    #[error("it is {0}")]
     State(State),
-    #[error("its target is taking it in")]
+    /// Its target is taking it in.
     Claimed,
-    #[error("its text has been erased")]
     Erased,
 }
 
 /// The events that `command` causes, or why it is refused.
-pub fn decide(job: Option<&Job>, command: Command) -> Result<Vec<JobEvent>, Refusal> {
+pub fn decide(job: Option<&Job>, command: Command) -> Result<Vec<JobEvent>, Conflict> {
     use {Command as C, JobEvent::*, State::*};
     let Some(job) = job else {
-        let C::Queue(handoff) = command else { return Err(Refusal::Unknown) };
+        let C::Queue(handoff) = command else { return Err(Conflict::Unknown) };
         return Ok(vec![JobQueued(handoff)]);
     };
-    let holds = |claim: &str| job.claim.as_ref().is_some_and(|it| it.id == claim);
-    let to_session = matches!(job.handoff.target, Address::Session(_));
-    let sending = job.members.iter().any(|it| it.outcome == MemberOutcome::Sending);
-    let to_serve = !job.cancel_requested && job.members.iter().any(|it| it.outcome == MemberOutcome::Waiting);
+    let holds = |claim: &str| job.claim().is_some_and(|held| held.id == claim);
+    let can_wake = job.handoff.target.waking() == Waking::OnRequest;
+    let any_member = |outcome| job.members().iter().any(|member| member.outcome == outcome);
+    let sending = any_member(MemberOutcome::Sending);
+    let to_serve = !job.cancel_requested && any_member(MemberOutcome::Waiting);
 
     Ok(match (job.state, command) {
         (Queued | Summarizing, C::StartSummary { parts }) => match job.open_calls {
             0 => vec![SummaryStarted { parts }],
             calls => vec![CallsAbandoned { calls }, SummaryStarted { parts }],
         },
+        (Queued | Summarizing, C::ResumeSummary) if job.resumes >= MAX_RESUMES => {
+            vec![JobFailed(Failure { fault: Fault::Internal, detail: None })]
+        }
+        (Queued | Summarizing, C::ResumeSummary) => vec![SummaryResumed],
         // A call that other jobs share goes on after the job that started it has ended.
         (_, C::StartCall { attempt }) => vec![CallStarted { attempt }],
         (_, C::AnswerCall { exchange, usage }) => vec![CallAnswered { exchange, usage }],
@@ -104,19 +121,27 @@ pub fn decide(job: Option<&Job>, command: Command) -> Result<Vec<JobEvent>, Refu
         (Review, C::Approve) => vec![JobApproved],
         (Review, C::Retry(route)) => vec![JobRetried { route, fresh: true }],
 
+        (_, C::Seal(seal)) if job.seal.is_none() && !job.erased => vec![CapsuleSealed(seal)],
         (Delivering, C::Deliver { wake }) if !job.is_for_room() => {
-            vec![JobDelivered { wake: wake && to_session }]
+            vec![JobDelivered { wake: wake && can_wake }]
         }
-        (Delivering, C::FailDelivery(failure)) if !sending => vec![JobFailed(failure)],
-        (Delivered, C::Wake) if job.is_waiting() && to_session => vec![WakeRequested],
-        (Delivered, C::DropWake) if job.delivery == Delivery::Wakeup && to_session => vec![WakeDropped],
+        (Queued | Summarizing | Delivering, C::FailDelivery(failure)) if !sending => vec![JobFailed(failure)],
+        (Delivered, C::FailDelivery(failure)) if job.is_waiting() => vec![JobFailed(failure)],
+        (Delivered, C::Wake) if job.is_waiting() && can_wake => vec![WakeRequested],
+        (Delivered, C::DropWake) if job.delivery == Delivery::Wakeup && can_wake => vec![WakeDropped],
         (Delivered, C::Claim(claim)) if job.is_waiting() => vec![CapsuleClaimed(claim)],
         (Delivered, C::Receive { claim }) if holds(&claim) => vec![JobReceived],
+        (Delivered, C::Find) if job.is_waiting() => vec![JobReceived],
+        (Delivered, C::NoteUnreadable(detail)) if job.unreadable.is_none() => {
+            vec![RecordUnreadable { detail }]
+        }
         (Delivered, C::Release { claim, unseen }) if holds(&claim) => {
             let mut events = vec![ClaimReleased { unseen }];
+            let was_last_try =
+                matches!(job.handover, Handover::Inbox { releases, .. } if releases + 1 >= MAX_WAKES);
             if job.cancel_requested {
                 events.push(stop(job.exposed || !unseen));
-            } else if job.delivery == Delivery::Wakeup && job.releases + 1 >= MAX_WAKES {
+            } else if job.delivery == Delivery::Wakeup && was_last_try {
                 events.push(WakeDropped);
             }
             events
@@ -137,12 +162,14 @@ pub fn decide(job: Option<&Job>, command: Command) -> Result<Vec<JobEvent>, Refu
             vec![MemberChanged { member, outcome }]
         }
         // A retry can overtake the conclusion of an earlier look, and its members have yet to be served.
-        (Delivering | Delivered, C::ConcludeRoom) if !job.members.is_empty() && !sending && !to_serve => {
+        (Delivering | Delivered, C::ConcludeRoom) if !job.members().is_empty() && !sending && !to_serve => {
             conclude(job)
         }
 
+        // No outcome will come from a record that cannot be read, and the job must be able to end.
+        (Delivered, C::Cancel) if job.unreadable.is_some() => vec![stop(true)],
         // While a reader or a Room has the capsule in hand, only the outcome can decide the cancel.
-        (Delivering | Delivered, C::Cancel) if job.claim.is_some() || sending => {
+        (Delivering | Delivered, C::Cancel) if job.claim().is_some() || sending => {
             if job.cancel_requested {
                 Vec::new()
             } else {
@@ -150,11 +177,11 @@ pub fn decide(job: Option<&Job>, command: Command) -> Result<Vec<JobEvent>, Refu
             }
         }
         (Delivering | Delivered, C::Cancel) if job.is_for_room() && all_sent(job) => {
-            return Err(Refusal::State(Delivered));
+            return Err(Conflict::State(Delivered));
         }
         (Queued | Summarizing | Review | Delivering | Delivered, C::Cancel) => vec![stop(job.may_be_seen())],
 
-        (Failed, C::Retry(_)) if job.erased => return Err(Refusal::Erased),
+        (Failed, C::Retry(_)) if job.erased => return Err(Conflict::Erased),
         (Failed, C::Retry(route)) => {
             // A summary that stands keeps the name of what wrote it.
             vec![JobRetried {
@@ -162,11 +189,11 @@ pub fn decide(job: Option<&Job>, command: Command) -> Result<Vec<JobEvent>, Refu
                 fresh: false,
             }]
         }
-        (_, C::Erase(_)) if job.erased => return Err(Refusal::Erased),
+        (_, C::Erase(_)) if job.erased => return Err(Conflict::Erased),
         (state, C::Erase(texts)) if state.is_finished() => vec![TextErased { texts }],
 
-        _ if job.claim.is_some() => return Err(Refusal::Claimed),
-        (state, _) => return Err(Refusal::State(state)),
+        _ if job.claim().is_some() => return Err(Conflict::Claimed),
+        (state, _) => return Err(Conflict::State(state)),
     })
 }
 
@@ -180,7 +207,7 @@ fn stop(may_be_seen: bool) -> JobEvent {
 }
 
 fn outcome_of(job: &Job, member: &str) -> Option<MemberOutcome> {
-    job.members.iter().find(|it| it.id == member).map(|it| it.outcome)
+    job.members().iter().find(|other| other.id == member).map(|found| found.outcome)
 }
 
 fn follows(before: Option<MemberOutcome>, after: MemberOutcome) -> bool {
@@ -192,8 +219,11 @@ fn follows(before: Option<MemberOutcome>, after: MemberOutcome) -> bool {
 }
 
 fn all_sent(job: &Job) -> bool {
-    !job.members.is_empty()
-        && job.members.iter().all(|it| matches!(it.outcome, MemberOutcome::Sent | MemberOutcome::Received))
+    !job.members().is_empty()
+        && job
+            .members()
+            .iter()
+            .all(|member| matches!(member.outcome, MemberOutcome::Sent | MemberOutcome::Received))
 }
 
 fn conclude(job: &Job) -> Vec<JobEvent> {
@@ -202,6 +232,6 @@ fn conclude(job: &Job) -> Vec<JobEvent> {
         return vec![if job.cancel_requested { stop(job.may_be_seen()) } else { failed }];
     }
     let delivered = (job.state == State::Delivering).then_some(JobEvent::JobDelivered { wake: true });
-    let received = job.members.iter().all(|it| it.outcome == MemberOutcome::Received);
+    let received = job.members().iter().all(|member| member.outcome == MemberOutcome::Received);
     delivered.into_iter().chain(received.then_some(JobEvent::JobReceived)).collect()
 }

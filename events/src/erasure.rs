@@ -4,11 +4,12 @@
 //! the database, go with a checkpoint, which any reader can hold up. So the delete leaves a mark, and the
 //! mark goes only after such a checkpoint.
 
-use std::time::Duration;
-
 use rusqlite::Connection;
 
-use crate::{Event, JobEvent, Result, RunEvent, Store, log, store::BUSY_TIMEOUT, texts::IdRanges};
+use crate::{
+    environment, error::Result, event::JobEvent, log, record::Event, run_event::RunEvent, store::Store,
+    texts::IdRanges,
+};
 
 const MARK: &str = "unscrubbed";
 /// How an erasure shows in an event's stored bytes. No string can hold it, since JSON escapes quotes.
@@ -29,12 +30,12 @@ pub fn delete(db: &Connection, texts: &IdRanges) -> Result<()> {
     for range in &texts.0 {
         db.prepare_cached("DELETE FROM texts WHERE id BETWEEN ? AND ?")?.execute(*range)?;
     }
-    if texts.0.is_empty() { Ok(()) } else { Store::remember(db, MARK, &true) }
+    if texts.0.is_empty() { Ok(()) } else { environment::set(db, MARK, &true) }
 }
 
 /// Whether deleted text may still be in the files.
 pub fn is_unfinished(db: &Connection) -> Result<bool> {
-    Ok(Store::recall(db, MARK)? == Some(true))
+    Ok(environment::get(db, MARK)? == Some(true))
 }
 
 /// Takes deleted text out of the files, outside any transaction. False, at once, if a reader is in the way.
@@ -42,10 +43,11 @@ pub fn scrub(db: &Connection) -> Result<bool> {
     if !is_unfinished(db)? {
         return Ok(true);
     }
-    db.busy_timeout(Duration::ZERO)?;
-    let is_blocked = db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0));
-    db.busy_timeout(BUSY_TIMEOUT)?;
-    if is_blocked? { Ok(false) } else { Store::remember(db, MARK, &false).map(|()| true) }
+    let is_done = Store::checkpoint(db)?;
+    if is_done {
+        environment::set(db, MARK, &false)?;
+    }
+    Ok(is_done)
 }
 
 /// Shows `each` the texts of every erasure in the log. It passes over events that cannot be read.

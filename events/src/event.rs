@@ -1,50 +1,13 @@
-//! The events, as they are stored. None holds anything that a person or a model wrote.
+//! A job's events, as they are stored. None holds anything that a person or a model wrote.
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Handoff, Route, RunEvent, SetupEvent, TextRef, Time, texts::IdRanges};
-
-/// An event with its place in the log. Its JSON is what the hash chain covers.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Record {
-    /// The version of the event's shape.
-    pub v: u32,
-    pub seq: u64,
-    pub at: Time,
-    /// The id of the thing that the event is about.
-    pub stream: String,
-    pub event: Event,
-}
-
-/// Everything that the log records, by kind of stream.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Event {
-    Job(JobEvent),
-    Run(RunEvent),
-    Setup(SetupEvent),
-}
-
-impl Event {
-    /// The event's type, as stored.
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::Job(event) => event.into(),
-            Self::Run(event) => event.into(),
-            Self::Setup(event) => event.into(),
-        }
-    }
-
-    /// The texts that the event refers to. A snapshot's messages are behind its manifest.
-    pub fn texts(&self) -> Vec<TextRef> {
-        match self {
-            Self::Job(event) => event.texts(),
-            Self::Run(event) => event.texts(),
-            Self::Setup(_) => Vec::new(),
-        }
-    }
-}
+use crate::{
+    address::Address,
+    handoff::{Handoff, Route},
+    texts::{IdRanges, TextRef},
+};
 
 /// What happened to a job.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, strum::IntoStaticStr)]
@@ -54,6 +17,8 @@ pub enum JobEvent {
     SummaryStarted {
         parts: u32,
     },
+    /// A new engine took up a summary that the last one left unfinished.
+    SummaryResumed,
     /// Intent: a model call is about to be made.
     CallStarted {
         attempt: u32,
@@ -82,6 +47,8 @@ pub enum JobEvent {
         redacted: u32,
     },
     JobApproved,
+    /// Delivery begins, and these are the bytes that the target gets.
+    CapsuleSealed(Seal),
     /// The capsule is in the target's inbox, or every member of the Room has accepted it.
     JobDelivered {
         wake: bool,
@@ -93,6 +60,10 @@ pub enum JobEvent {
     /// `unseen` is false when the reader went away without saying whether it read the capsule.
     ClaimReleased {
         unseen: bool,
+    },
+    /// The target's record cannot be understood, so the capsule is not offered until it can.
+    RecordUnreadable {
+        detail: TextRef,
     },
     JobReceived,
     /// The Room's members at delivery.
@@ -120,19 +91,18 @@ pub enum JobEvent {
 }
 
 impl JobEvent {
-    fn texts(&self) -> Vec<TextRef> {
+    pub(crate) fn texts(&self) -> Vec<TextRef> {
         match self {
-            Self::JobQueued(it) => [Some(it.snapshot), it.focus, it.source_title, it.target_title]
-                .into_iter()
-                .flatten()
-                .collect(),
-            Self::CallAnswered { exchange: Some(it), .. } | Self::CallReused { exchange: it } => {
-                vec![it.prompt, it.answer]
+            Self::JobQueued(handoff) => handoff.texts(),
+            Self::CallAnswered { exchange: Some(exchange), .. } | Self::CallReused { exchange } => {
+                vec![exchange.prompt, exchange.answer]
             }
             Self::CallFailed { failure, .. } | Self::JobFailed(failure) => {
                 failure.detail.into_iter().collect()
             }
             Self::SummaryWritten(Summary { body, .. }) | Self::SummaryEdited { body, .. } => vec![*body],
+            Self::CapsuleSealed(seal) => vec![seal.frame, seal.body],
+            Self::RecordUnreadable { detail } => vec![*detail],
             Self::MembersListed { members } => members.iter().map(|member| member.name).collect(),
             Self::MemberChanged { outcome: MemberOutcome::Refused { detail }, .. } => vec![*detail],
             _ => Vec::new(),
@@ -170,15 +140,42 @@ pub struct Summary {
     pub unverified: u32,
 }
 
+/// A capsule, byte for byte: `frame`, with `body` put in at byte `body_at`.
+///
+/// The body is kept apart because the summary, and the other targets of one send, already hold it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Seal {
+    pub frame: TextRef,
+    pub body: TextRef,
+    pub body_at: usize,
+}
+
 /// One attempt of a reader to take capsules in.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Claim {
     /// Chosen by the reader, new for every attempt.
     pub id: String,
-    /// The Session's turn; 0 for other readers.
-    pub turn: u64,
-    /// The Session's log position, from which the message is looked for; 0 for other readers.
-    pub position: u64,
+    pub proof: Proof,
+}
+
+/// What ends a claim.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Proof {
+    /// Evidence from the conversation's own record, and nothing else. The claim outlives its connection.
+    Record {
+        /// The record's length at the claim, from which the capsule is looked for.
+        position: u64,
+        /// Where the host numbers its turns.
+        turn: Option<u64>,
+        /// The reader, where the target is an inbox that several share.
+        #[serde(default)]
+        #[ts(optional)]
+        conversation: Option<Address>,
+    },
+    /// The reader keeps no record, so its word is the receipt. If it hangs up, the capsule goes back.
+    Word,
 }
 
 /// A member of a Room.
@@ -249,4 +246,6 @@ pub enum Fault {
     Store,
     /// Nothing in the scope bears on the focus.
     NoMatch,
+    /// Sideband itself broke on this job.
+    Internal,
 }

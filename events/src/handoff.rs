@@ -1,21 +1,33 @@
 //! What a job is asked to do: fixed when the job is admitted.
 
-use std::fmt;
+use std::{collections::BTreeMap, fmt};
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Address, TextRef, Time};
+use crate::{
+    address::{Address, HostKind},
+    texts::TextRef,
+    time::Time,
+};
 
 /// One snapshot going to one target.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Handoff {
+    #[serde(default)]
+    pub author: Author,
     pub source: Address,
     pub source_title: Option<TextRef>,
+    /// Absent for a chat file.
+    #[serde(default)]
+    pub source_project: Option<ProjectId>,
     pub target: Address,
     pub target_title: Option<TextRef>,
-    /// The target is a Session that Sideband creates.
+    /// For `agent:<name>`: the one project whose clients get it. Absent: any that asks by `read_inbox`.
+    #[serde(default)]
+    pub target_project: Option<ProjectId>,
+    /// The target is a conversation that Sideband creates.
     pub creates_target: bool,
     /// The longest message that the target accepts, in UTF-16 units.
     pub target_limit: Option<usize>,
@@ -24,6 +36,9 @@ pub struct Handoff {
     pub delivery: Delivery,
     pub preview: bool,
     pub route: Route,
+    /// DSH's settings chose the route, so an endpoint's key and proxies are in DSH's environment.
+    #[serde(default)]
+    pub route_from_dsh: bool,
     pub captured_at: Time,
     /// The source's log position at the command.
     pub boundary: u64,
@@ -31,7 +46,37 @@ pub struct Handoff {
     pub coverage: Coverage,
     /// Secrets taken out of the messages, the focus and the source's title.
     pub redacted: u32,
+    /// The limits that the sender set for this job alone, by their settings' names.
+    #[serde(default)]
+    pub limits: BTreeMap<String, u64>,
 }
+
+impl Handoff {
+    /// Such a job follows DSH's settings, and every other the store's own.
+    pub fn is_from_dsh(&self) -> bool {
+        self.source.host() == Some(HostKind::Dsh)
+    }
+
+    pub(crate) fn texts(&self) -> Vec<TextRef> {
+        [Some(self.snapshot), self.focus, self.source_title, self.target_title]
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+}
+
+/// Who started a job. A model is trusted with less.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Author {
+    #[default]
+    Person,
+    Model,
+}
+
+/// A project, by a digest of its path: the path itself is erasable text.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct ProjectId(pub String);
 
 /// Which visible messages were asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]

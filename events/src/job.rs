@@ -7,8 +7,12 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    Address, Claim, Delivery, Exchange, Failure, Handoff, JobEvent, Member, MemberOutcome, Record, Route,
-    Summary, Time, Usage,
+    address::Address,
+    event::{Claim, Exchange, Failure, JobEvent, Member, MemberOutcome, Proof, Seal, Summary, Usage},
+    handoff::{Delivery, Handoff, Route},
+    record::Record,
+    texts::TextRef,
+    time::Time,
 };
 
 /// The states that users see.
@@ -50,10 +54,21 @@ pub struct Spend {
     pub output_tokens: u64,
 }
 
+/// How a capsule gets to its target.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Handover {
+    /// It waits in an inbox until a reader claims it. `releases` counts the claims that came to nothing.
+    Inbox { claim: Option<Claim>, releases: u32 },
+    /// It is sent to each member in turn.
+    Room { members: Vec<Member> },
+}
+
 /// A job, as its events leave it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Job {
     pub id: String,
+    /// The store's format when the job was queued.
+    pub format: u32,
     pub first_seq: u64,
     pub last_seq: u64,
     #[serde(with = "ts_milliseconds")]
@@ -68,19 +83,22 @@ pub struct Job {
     pub parts: u32,
     pub parts_done: u32,
     pub open_calls: u32,
+    /// Engines in a row that took up the summary, and got no answer recorded.
+    pub resumes: u32,
     pub spend: Spend,
     pub summary: Option<Summary>,
     pub edited: bool,
+    pub seal: Option<Seal>,
     /// The capsule has been in the target's inbox.
     pub arrived: bool,
     /// `wakeup` while a turn is owed or was had, `quiet` once the wake is dropped.
     pub delivery: Delivery,
-    pub claim: Option<Claim>,
-    pub releases: u32,
+    pub handover: Handover,
+    /// Why the target's record could not be understood at the last look.
+    pub unreadable: Option<TextRef>,
     /// The capsule once went out to a reader or a member, and no receipt came back.
     pub exposed: bool,
     pub cancel_requested: bool,
-    pub members: Vec<Member>,
     /// Why the job failed or, while it is summarizing, why a call is being tried again.
     pub failure: Option<Failure>,
     pub erased: bool,
@@ -90,6 +108,7 @@ impl Job {
     fn new(record: &Record, handoff: &Handoff) -> Self {
         Self {
             id: record.stream.clone(),
+            format: record.v,
             first_seq: record.seq,
             last_seq: record.seq,
             created_at: record.at,
@@ -101,42 +120,62 @@ impl Job {
             parts: 0,
             parts_done: 0,
             open_calls: 0,
+            resumes: 0,
             spend: Spend::default(),
             summary: None,
             edited: false,
+            seal: None,
             arrived: false,
             delivery: handoff.delivery,
-            claim: None,
-            releases: 0,
+            handover: match handoff.target {
+                Address::Room(_) => Handover::Room { members: Vec::new() },
+                _ => Handover::Inbox { claim: None, releases: 0 },
+            },
+            unreadable: None,
             exposed: false,
             cancel_requested: false,
-            members: Vec::new(),
             failure: None,
             erased: false,
         }
     }
 
     pub fn is_for_room(&self) -> bool {
-        matches!(self.handoff.target, Address::Room(_))
+        matches!(self.handover, Handover::Room { .. })
+    }
+
+    pub fn claim(&self) -> Option<&Claim> {
+        match &self.handover {
+            Handover::Inbox { claim, .. } => claim.as_ref(),
+            Handover::Room { .. } => None,
+        }
+    }
+
+    pub fn members(&self) -> &[Member] {
+        match &self.handover {
+            Handover::Inbox { .. } => &[],
+            Handover::Room { members } => members,
+        }
+    }
+
+    /// The conversation that has claimed the capsule out of a shared inbox, else the target.
+    pub fn reader(&self) -> &Address {
+        match self.claim() {
+            Some(Claim { proof: Proof::Record { conversation: Some(conversation), .. }, .. }) => conversation,
+            _ => &self.handoff.target,
+        }
     }
 
     /// The capsule is in an inbox, and nobody is taking it.
     pub fn is_waiting(&self) -> bool {
-        self.state == State::Delivered && self.claim.is_none() && !self.is_for_room()
-    }
-
-    /// The target is owed a turn for this capsule.
-    pub fn wants_wake(&self) -> bool {
-        self.is_waiting() && self.delivery == Delivery::Wakeup
+        self.state == State::Delivered && matches!(self.handover, Handover::Inbox { claim: None, .. })
     }
 
     /// Someone has the capsule, or may have it.
     pub fn may_be_seen(&self) -> bool {
-        self.exposed
-            || self
-                .members
-                .iter()
-                .any(|m| !matches!(m.outcome, MemberOutcome::Waiting | MemberOutcome::Refused { .. }))
+        let went_out = |member: &Member| {
+            !matches!(member.outcome, MemberOutcome::Waiting | MemberOutcome::Refused { .. })
+        };
+        self.exposed || self.unreadable.is_some() || self.members().iter().any(went_out)
     }
 
     fn end_call(&mut self, usage: Usage) {
@@ -149,8 +188,37 @@ impl Job {
     fn advance(&mut self, exchange: Option<&Exchange>) {
         if self.state == State::Summarizing {
             self.failure = None;
-            self.parts_done += u32::from(exchange.is_some_and(|it| it.part));
+            self.parts_done += u32::from(exchange.is_some_and(|exchange| exchange.part));
             self.parts = self.parts.max(self.parts_done);
+        }
+    }
+}
+
+impl Handover {
+    fn evolve(&mut self, event: &JobEvent) {
+        use JobEvent::*;
+        match (self, event) {
+            (Self::Inbox { claim, .. }, CapsuleClaimed(new)) => *claim = Some(new.clone()),
+            (Self::Inbox { claim, releases }, ClaimReleased { .. }) => {
+                *claim = None;
+                *releases += 1;
+            }
+            (Self::Inbox { claim, .. }, JobReceived | JobFailed(_)) => *claim = None,
+            (Self::Inbox { releases, .. }, WakeRequested) => *releases = 0,
+            (Self::Room { members }, MembersListed { members: listed }) => members.clone_from(listed),
+            (Self::Room { members }, MemberChanged { member: id, outcome }) => {
+                if let Some(member) = members.iter_mut().find(|member| member.id == *id) {
+                    member.outcome = *outcome;
+                }
+            }
+            (Self::Room { members }, JobRetried { .. }) => {
+                for member in members {
+                    if matches!(member.outcome, MemberOutcome::Refused { .. } | MemberOutcome::Unknown) {
+                        member.outcome = MemberOutcome::Waiting;
+                    }
+                }
+            }
+            _ => {}
         }
     }
 }
@@ -163,10 +231,15 @@ pub fn evolve(job: Option<Job>, record: &Record, event: &JobEvent) -> Option<Job
         (job, _) => job?,
     };
     job.last_seq = record.seq;
-    job.updated_at = record.at;
+    // A migration seals jobs that ended long ago, which is no news about them.
+    if !matches!(event, CapsuleSealed(_)) {
+        job.updated_at = record.at;
+    }
+    job.handover.evolve(event);
     match event {
-        JobQueued(_) => {}
+        JobQueued(_) | MembersListed { .. } => {}
         SummaryStarted { parts } => (job.state, job.parts, job.parts_done) = (State::Summarizing, *parts, 0),
+        SummaryResumed => job.resumes += 1,
         CallStarted { .. } => {
             job.open_calls += 1;
             job.spend.calls += 1;
@@ -174,6 +247,7 @@ pub fn evolve(job: Option<Job>, record: &Record, event: &JobEvent) -> Option<Job
         CallAnswered { exchange, usage } => {
             job.end_call(*usage);
             job.advance(exchange.as_ref());
+            job.resumes = 0;
         }
         CallFailed { failure, usage, retry_in_ms } => {
             job.end_call(*usage);
@@ -192,29 +266,28 @@ pub fn evolve(job: Option<Job>, record: &Record, event: &JobEvent) -> Option<Job
             (job.parts, job.parts_done) = (summary.parts, summary.parts);
         }
         SummaryEdited { body, redacted } => {
-            job.edited = true;
-            job.summary =
-                job.summary.map(|it| Summary { body: *body, redacted: it.redacted + redacted, ..it });
+            (job.edited, job.seal) = (true, None);
+            if let Some(summary) = &mut job.summary {
+                summary.body = *body;
+                summary.redacted += redacted;
+            }
         }
         JobApproved => job.state = State::Delivering,
+        CapsuleSealed(seal) => job.seal = Some(*seal),
         JobDelivered { wake } => {
             (job.state, job.arrived, job.cancel_requested) = (State::Delivered, true, false);
             job.delivery = if *wake { Delivery::Wakeup } else { Delivery::Quiet };
         }
-        WakeRequested => (job.delivery, job.releases) = (Delivery::Wakeup, 0),
+        WakeRequested => job.delivery = Delivery::Wakeup,
         WakeDropped => job.delivery = Delivery::Quiet,
-        CapsuleClaimed(claim) => job.claim = Some(claim.clone()),
+        CapsuleClaimed(_) => job.unreadable = None,
         ClaimReleased { unseen } => {
-            job.claim = None;
-            job.releases += 1;
             job.exposed |= !unseen;
+            job.unreadable = None;
         }
-        JobReceived => (job.state, job.claim, job.cancel_requested) = (State::Received, None, false),
-        MembersListed { members } => job.members.clone_from(members),
-        MemberChanged { member, outcome } => {
-            job.members.iter_mut().filter(|it| it.id == *member).for_each(|it| it.outcome = *outcome);
-            job.exposed |= *outcome == MemberOutcome::Unknown;
-        }
+        RecordUnreadable { detail } => job.unreadable = Some(*detail),
+        JobReceived => (job.state, job.unreadable, job.cancel_requested) = (State::Received, None, false),
+        MemberChanged { outcome, .. } => job.exposed |= *outcome == MemberOutcome::Unknown,
         CancelRequested => job.cancel_requested = true,
         JobCancelled => (job.state, job.failure, job.cancel_requested) = (State::Cancelled, None, false),
         JobDismissed => job.state = State::Dismissed,
@@ -223,15 +296,10 @@ pub fn evolve(job: Option<Job>, record: &Record, event: &JobEvent) -> Option<Job
         }
         JobRetried { route, fresh } => {
             if *fresh {
-                (job.summary, job.edited, job.fresh_after) = (None, false, record.seq);
+                (job.summary, job.seal, job.edited, job.fresh_after) = (None, None, false, record.seq);
             }
             job.state = if job.summary.is_some() { State::Delivering } else { State::Queued };
-            (job.route, job.failure) = (route.clone(), None);
-            for member in &mut job.members {
-                if matches!(member.outcome, MemberOutcome::Refused { .. } | MemberOutcome::Unknown) {
-                    member.outcome = MemberOutcome::Waiting;
-                }
-            }
+            (job.route, job.failure, job.resumes) = (route.clone(), None, 0);
         }
         TextErased { .. } => job.erased = true,
     }

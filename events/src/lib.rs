@@ -2,29 +2,39 @@
 
 mod address;
 mod decide;
+mod effect;
+pub mod environment;
 pub mod erasure;
+mod error;
 mod event;
+mod format_1;
 mod handoff;
 mod job;
 pub mod log;
+pub mod receipt;
+mod record;
 mod run;
+mod run_event;
 mod setup;
 pub mod snapshot;
 mod store;
 pub mod texts;
+mod time;
 
-pub use address::Address;
-pub use decide::{Command, Refusal, decide};
+pub use address::{Address, Budget, HostKind, Waking};
+pub use decide::{Command, Conflict, decide};
+pub use effect::{Effect, needed_host, next};
+pub use error::{DATABASE, Error, FORMAT, Result};
 pub use event::{
-    Claim, Event, Exchange, Failure, Fault, JobEvent, Member, MemberOutcome, Record, Summary, Usage,
+    Claim, Exchange, Failure, Fault, JobEvent, Member, MemberOutcome, Proof, Seal, Summary, Usage,
 };
-pub use handoff::{Coverage, Delivery, Handoff, Route, Scope};
-pub use job::{Job, Spend, State, evolve};
-pub use run::{Ask, AskKind, Assignment, Ending, Run, RunCommand, RunEnd, RunEvent, RunRefusal, RunState};
+pub use handoff::{Author, Coverage, Delivery, Handoff, ProjectId, Route, Scope};
+pub use job::{Handover, Job, Spend, State, evolve};
+pub use record::{Event, Record};
+pub use run::{Run, RunCommand, RunConflict, RunState};
+pub use run_event::{Ask, AskKind, Assignment, Ending, RunEnd, RunEvent};
 pub use rusqlite::{self, Connection};
 pub use setup::{ConfigChange, SetupEvent};
-pub use store::{DATABASE, Error, FORMAT, Result, Store};
+pub use store::{Identity, Store};
 pub use texts::TextRef;
-
-/// An instant, kept to the millisecond.
-pub type Time = chrono::DateTime<chrono::Utc>;
+pub use time::Time;

@@ -5,12 +5,13 @@ use std::{mem, sync::mpsc, thread};
 use rusqlite::{Connection, OptionalExtension};
 use sha2::{Digest, Sha256};
 
-use crate::{Error, Event, Record, Result, Time};
-
-/// The version of the event shapes that this code writes.
-const VERSION: u32 = 1;
-
-pub type Hash = [u8; 32];
+pub use crate::texts::Hash;
+use crate::{
+    error::{Error, FORMAT, Result},
+    format_1,
+    record::{Event, Record},
+    time::Time,
+};
 
 /// The end of the log. An empty log's hash is all zeros.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -50,7 +51,12 @@ impl Row<'_> {
 
     fn record(&self) -> Result<Record, String> {
         let body = str::from_utf8(self.body).map_err(|_| "it is not UTF-8")?;
-        serde_json::from_str(body).map_err(|error| format!("it cannot be read: {error}"))
+        let parsed = if body.starts_with(format_1::PREFIX) {
+            format_1::parse(body)
+        } else {
+            serde_json::from_str(body)
+        };
+        parsed.map_err(|error| format!("it cannot be read: {error}"))
     }
 
     fn damaged(&self, why: String) -> Error {
@@ -76,7 +82,7 @@ fn head_before(db: &Connection, seq: u64) -> Result<Head> {
 
 /// Adds an event after `head`, inside the caller's transaction, and moves `head` to it.
 pub fn append(db: &Connection, head: &mut Head, at: Time, stream: &str, event: Event) -> Result<Record> {
-    let record = Record { v: VERSION, seq: head.seq + 1, at, stream: stream.into(), event };
+    let record = Record { v: FORMAT, seq: head.seq + 1, at, stream: stream.into(), event };
     let body = serde_json::to_string(&record)?;
     let hash = chain(&head.hash, &body);
     db.prepare_cached("INSERT INTO events VALUES (?, ?, ?, ?)")?.execute((record.seq, stream, body, hash))?;
@@ -128,19 +134,20 @@ pub fn scan_parsed(db: &Connection, mut each: impl FnMut(&Record) -> Result<()>)
         scope.spawn(move || {
             unparsed.iter().try_for_each(|rows| to_read.send(rows.iter().map(parse).collect()))
         });
-        let mut take = |records: Vec<Result<Record>>| records.into_iter().try_for_each(|it| each(&it?));
+        let mut take =
+            |records: Vec<Result<Record>>| records.into_iter().try_for_each(|record| each(&record?));
         let mut batch = Vec::new();
         // An empty batch first keeps the parser one ahead.
-        drop(to_parse.send(Vec::new()));
+        let _ = to_parse.send(Vec::new());
         scan(db, 0, |row| {
             batch.push((row.seq, row.body.to_vec()));
             if batch.len() < BATCH {
                 return Ok(());
             }
-            drop(to_parse.send(mem::take(&mut batch)));
+            let _ = to_parse.send(mem::take(&mut batch));
             parsed.iter().take(1).try_for_each(&mut take)
         })?;
-        drop(to_parse.send(batch));
+        let _ = to_parse.send(batch);
         drop(to_parse);
         parsed.iter().try_for_each(take)
     })

@@ -1,4 +1,4 @@
--- Format 1. `hash` is SHA-256 over the previous event's hash and `body`.
+-- `hash` is SHA-256 over the previous event's hash and `body`.
 CREATE TABLE events (
     seq    INTEGER PRIMARY KEY,
     stream TEXT NOT NULL,
@@ -18,7 +18,7 @@ CREATE TABLE texts (
     body        TEXT NOT NULL
 ) STRICT;
 
--- What the plugin last ran with, for the command line. It is no part of the log.
+-- See `environment.rs`. It is no part of the log.
 CREATE TABLE environment (
     name  TEXT PRIMARY KEY,
     value TEXT NOT NULL

@@ -6,8 +6,10 @@ use sha2::{Digest, Sha256};
 use ts_rs::TS;
 
 use crate::{
-    Error, Event, JobEvent, Result, TextRef,
-    texts::{self, IdRanges, Staging},
+    error::{Error, Result},
+    event::JobEvent,
+    record::Event,
+    texts::{self, IdRanges, Staging, TextRef},
 };
 
 /// Who wrote a message.
@@ -51,14 +53,17 @@ impl Manifest {
 }
 
 fn digest(messages: &[TextRef]) -> String {
-    hex::encode(messages.iter().fold(Sha256::new(), |digest, it| digest.chain_update(it.digest)).finalize())
+    hex::encode(
+        messages.iter().fold(Sha256::new(), |digest, message| digest.chain_update(message.digest)).finalize(),
+    )
 }
 
 /// Stages `messages`, oldest first, with their manifest.
 pub fn stage(db: &Connection, staging: &mut Staging, messages: &[Message]) -> Result<TextRef> {
     let handles = messages.iter().map(|Message { role, text }| staging.add(db, &format!("{role}\n{text}")));
     let handles = handles.collect::<Result<Vec<_>>>()?;
-    let manifest = Manifest { messages: handles.iter().map(|it| it.id).collect(), digest: digest(&handles) };
+    let manifest =
+        Manifest { messages: handles.iter().map(|handle| handle.id).collect(), digest: digest(&handles) };
     staging.add(db, &serde_json::to_string(&manifest)?)
 }
 

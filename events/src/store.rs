@@ -4,83 +4,32 @@ use std::{
     fs::{self, File, TryLockError},
     io,
     path::{Path, PathBuf},
-    sync::{Arc, Once},
     time::Duration,
 };
 
-use rusqlite::{
-    Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionBehavior, config::DbConfig, ffi,
-};
-use serde::{Serialize, de::DeserializeOwned};
+use rusqlite::{Connection, OpenFlags, TransactionBehavior, backup::Backup, config::DbConfig};
+use sideband_platform::{FileId, create_private_file, make_folder_private, survive_file_size_limit};
 
-/// The version of the stored format that this code writes.
-pub const FORMAT: u32 = 1;
-/// The database's name in the store's folder.
-pub const DATABASE: &str = "sideband.db";
+use crate::error::{DATABASE, Error, FORMAT, Result};
+
 const WAL: &str = "sideband.db-wal";
 const LOCK: &str = "sideband.lock";
 /// How long a statement waits for a lock that another program holds.
-pub(crate) const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
+const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 /// "SBND", so that another program's database is never taken for ours.
 const APPLICATION_ID: u32 = 0x5342_4e44;
-
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("there is no Sideband store in {}: nothing has been sent yet, or --store names the wrong folder", .0.display())]
-    Missing(PathBuf),
-    #[error("another Sideband engine is using the store in {}", .0.display())]
-    Locked(PathBuf),
-    #[error("the store has format {0}, and this Sideband reads format {FORMAT}: upgrade Sideband")]
-    Newer(u32),
-    #[error("{DATABASE} is another program's database: move it away, or choose another store")]
-    Foreign,
-    #[error(
-        "the store is damaged ({0}): run `sideband verify`, and restore its folder from a backup or move it away"
-    )]
-    Damaged(String),
-    #[error("the store's disk is full, or a quota or a file-size limit is reached: make room and try again")]
-    Full,
-    #[error("the store is read-only: check the permissions of its folder and of {DATABASE}")]
-    ReadOnly,
-    #[error("cannot use {}: {source}", .path.display())]
-    Io { path: PathBuf, source: io::Error },
-    #[error("the store cannot be used: {0}")]
-    Sqlite(rusqlite::Error),
-}
-
-pub type Result<T, E = Error> = std::result::Result<T, E>;
-
-impl From<rusqlite::Error> for Error {
-    fn from(error: rusqlite::Error) -> Self {
-        let cannot_grow = |it: &ffi::Error| {
-            matches!(it.extended_code.get(), ffi::SQLITE_IOERR_WRITE | ffi::SQLITE_IOERR_SHMSIZE)
-        };
-        match error.sqlite_error_code() {
-            Some(ErrorCode::DiskFull) => Self::Full,
-            _ if error.sqlite_error().is_some_and(cannot_grow) => Self::Full,
-            Some(ErrorCode::ReadOnly) => Self::ReadOnly,
-            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Self::Damaged(error.to_string()),
-            _ => Self::Sqlite(error),
-        }
-    }
-}
-
-impl From<serde_json::Error> for Error {
-    fn from(error: serde_json::Error) -> Self {
-        Self::Damaged(error.to_string())
-    }
-}
 
 /// An open store. One opened for writing holds the engine's lock until it is dropped.
 pub struct Store {
     pub db: Connection,
+    pub identity: Identity,
     _lock: Option<File>,
 }
 
 impl Store {
     /// Opens the store for writing, and creates it if need be. Fails at once if an engine owns it.
     pub fn open(folder: &Path) -> Result<Self> {
-        survive_size_limit();
+        survive_file_size_limit();
         let io = |source: io::Error| match source.kind() {
             io::ErrorKind::PermissionDenied if folder.join(DATABASE).exists() => Error::ReadOnly,
             io::ErrorKind::ReadOnlyFilesystem => Error::ReadOnly,
@@ -88,7 +37,7 @@ impl Store {
             _ => Error::Io { path: folder.into(), source },
         };
         make_private(folder).map_err(io)?;
-        let lock = private_file(&folder.join(LOCK)).map_err(io)?;
+        let lock = create_private_file(&folder.join(LOCK)).map_err(io)?;
         lock.try_lock().map_err(|error| match error {
             TryLockError::WouldBlock => Error::Locked(folder.into()),
             TryLockError::Error(source) => io(source),
@@ -96,9 +45,10 @@ impl Store {
         let path = folder.join(DATABASE);
         // Closing a descriptor of a database drops this process's SQLite locks on it, so only a new one is touched.
         if !has_database(folder)? {
-            private_file(&path).map_err(io)?;
+            create_private_file(&path).map_err(io)?;
         }
-        Ok(Self { _lock: Some(lock), ..Self::over(Connection::open(path)?)? })
+        let Self { db, .. } = Self::over(Connection::open(path)?)?;
+        Ok(Self { db, identity: Identity::of(folder), _lock: Some(lock) })
     }
 
     /// A store for writing on a connection that the caller has to itself.
@@ -123,19 +73,24 @@ impl Store {
             tx.pragma_update(None, "user_version", FORMAT)?;
             tx.commit()?;
         }
-        Ok(Self { db, _lock: None })
+        Ok(Self::unlocked(db))
+    }
+
+    fn unlocked(db: Connection) -> Self {
+        Self { db, identity: Identity::default(), _lock: None }
     }
 
     /// Opens the store for reading, beside a running engine or without one.
     pub fn read_only(folder: &Path) -> Result<Self> {
-        survive_size_limit();
+        survive_file_size_limit();
         if !has_database(folder)? {
             return Err(Error::Missing(folder.into()));
         }
         let open = |path: &Path| {
             let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
             let db = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_URI)?;
-            if has_schema(&db)? { Ok(Self { db, _lock: None }) } else { Err(Error::Missing(folder.into())) }
+            db.set_prepared_statement_cache_capacity(64);
+            if has_schema(&db)? { Ok(Self::unlocked(db)) } else { Err(Error::Missing(folder.into())) }
         };
         let path = folder.join(DATABASE);
         match open(&path) {
@@ -147,6 +102,13 @@ impl Store {
             }
             opened => opened,
         }
+    }
+
+    /// A copy that can be written, and that leaves no text on any disk.
+    pub fn copy_in_memory(&self) -> Result<Self> {
+        let mut copy = Connection::open_in_memory()?;
+        Backup::new(&self.db, &mut copy)?.step(-1)?;
+        Ok(Self::unlocked(copy))
     }
 
     /// Runs `work` in one transaction that rewrites whole tables. It must delete no text, because the pages
@@ -165,36 +127,55 @@ impl Store {
         outcome
     }
 
-    /// What the plugin last recorded under `name`.
-    pub fn recall<T: DeserializeOwned>(db: &Connection, name: &str) -> Result<Option<T>> {
-        let value: Option<String> = db
-            .query_row("SELECT value FROM environment WHERE name = ?", [name], |row| row.get(0))
-            .optional()?;
-        Ok(value.map(|json| serde_json::from_str(&json)).transpose()?)
+    /// Moves the write-ahead log into the database and empties it. False, at once, if a reader is in the way.
+    pub fn checkpoint(db: &Connection) -> Result<bool> {
+        db.busy_timeout(Duration::ZERO)?;
+        let is_blocked: rusqlite::Result<bool> =
+            db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0));
+        db.busy_timeout(BUSY_TIMEOUT)?;
+        Ok(!is_blocked?)
     }
 
-    /// Records `value` for the command line. An unchanged value writes nothing.
-    pub fn remember(db: &Connection, name: &str, value: &impl Serialize) -> Result<()> {
-        db.execute(
-            "INSERT INTO environment VALUES (?1, ?2) ON CONFLICT DO UPDATE SET value = ?2 WHERE value <> ?2",
-            (name, serde_json::to_string(value)?),
-        )?;
-        Ok(())
+    /// The format that the store has now. One older than [`FORMAT`] has yet to be migrated.
+    pub fn format(db: &Connection) -> Result<u32> {
+        Ok(db.pragma_query_value(None, "user_version", |row| row.get(0))?)
+    }
+
+    /// Ends a migration, inside its transaction.
+    pub fn mark_migrated(db: &Connection) -> Result<()> {
+        Ok(db.pragma_update(None, "user_version", FORMAT)?)
+    }
+
+    /// Whether an engine owns the store in `folder`.
+    pub fn is_locked(folder: &Path) -> bool {
+        let lock = File::open(folder.join(LOCK));
+        lock.is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 }
 
-/// Makes a write past the file-size limit an error. Left alone, the signal ends the process without a word.
-fn survive_size_limit() {
-    static ONCE: Once = Once::new();
-    #[cfg(unix)]
-    ONCE.call_once(|| drop(signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default())));
+/// The files that an engine has open, by name. What it writes to a file that has lost its name is lost, and
+/// a lock that has lost its name keeps no second engine out.
+#[derive(Clone, Default)]
+pub struct Identity(Vec<(PathBuf, Option<FileId>)>);
+
+impl Identity {
+    fn of(folder: &Path) -> Self {
+        let file = |name| (folder.join(name), FileId::of(&folder.join(name)));
+        Self([LOCK, DATABASE, WAL].map(file).into())
+    }
+
+    pub fn check(&self) -> Result<()> {
+        if self.0.iter().all(|(path, id)| FileId::of(path) == *id) { Ok(()) } else { Err(Error::Replaced) }
+    }
 }
 
 /// False for a missing or empty file. SQLite would delete a write-ahead log beside that, events and all.
 fn has_database(folder: &Path) -> Result<bool> {
     let has_bytes = |name| match fs::metadata(folder.join(name)) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
-        found => found.map(|it| it.len() > 0).map_err(|source| Error::Io { path: folder.join(name), source }),
+        found => {
+            found.map(|file| file.len() > 0).map_err(|source| Error::Io { path: folder.join(name), source })
+        }
     };
     // In this order, because an engine that is making the store writes the database first.
     match (has_bytes(WAL)?, has_bytes(DATABASE)?) {
@@ -213,7 +194,7 @@ fn has_schema(db: &Connection) -> Result<bool> {
     )?;
     match u32::try_from(format) {
         Ok(0) if (application, tables) == (0, 0) => Ok(false),
-        Ok(FORMAT) if application == i64::from(APPLICATION_ID) => Ok(true),
+        Ok(1..=FORMAT) if application == i64::from(APPLICATION_ID) => Ok(true),
         Ok(newer) if application == i64::from(APPLICATION_ID) && newer > FORMAT => Err(Error::Newer(newer)),
         _ => Err(Error::Foreign),
     }
@@ -222,23 +203,9 @@ fn has_schema(db: &Connection) -> Result<bool> {
 /// Creates the folder, owner only. One that holds other people's files keeps its mode.
 fn make_private(folder: &Path) -> io::Result<()> {
     fs::create_dir_all(folder)?;
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::PermissionsExt;
-        let mode = fs::metadata(folder)?.permissions().mode();
-        let ours = |entry: io::Result<fs::DirEntry>| {
-            entry.is_ok_and(|it| it.file_name().to_string_lossy().starts_with("sideband."))
-        };
-        if mode & 0o077 != 0 && fs::read_dir(folder)?.all(ours) {
-            fs::set_permissions(folder, fs::Permissions::from_mode(mode & 0o700))?;
-        }
-    }
-    Ok(())
-}
-
-fn private_file(path: &Path) -> io::Result<File> {
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.create(true).truncate(false).write(true).open(path)
+    let is_ours = |entry: io::Result<fs::DirEntry>| {
+        let name = entry.map(|entry| entry.file_name()).unwrap_or_default();
+        name.to_string_lossy().starts_with("sideband.") || name == "config.toml"
+    };
+    if fs::read_dir(folder)?.all(is_ours) { make_folder_private(folder) } else { Ok(()) }
 }

@@ -12,8 +12,10 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_bytes::ByteArray;
 use sha2::{Digest, Sha256};
 
-use crate::{Error, Result, log::Hash};
+use crate::error::{Error, Result};
 
+/// A SHA-256 digest.
+pub type Hash = [u8; 32];
 type Salt = [u8; 16];
 
 /// An event's handle on a text, written as `id:digest`. Without the salt, the digest says nothing.

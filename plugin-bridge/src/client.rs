@@ -1,89 +1,96 @@
-//! The engine as the command line and the MCP server reach it.
+//! The engine as the command line and the MCP server reach it: connect, or else start one and connect.
 
 use std::{
     collections::HashMap,
-    path::Path,
-    sync::{Arc, Mutex, PoisonError},
+    io,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::{Duration, Instant},
 };
 
-use sideband_actors::{Config, Order, Sender};
-use sideband_events::Store;
-use sideband_models::Access;
-use tokio::{
-    io::{AsyncRead, AsyncWrite},
-    task::spawn_local,
-};
+use sideband_actors::{Order, Principal, Queued, Source};
 
 use crate::{
-    Transcript,
-    methods::{CaptureRef, Queued, Submit},
-    rpc::{self, Answer, Error, Fault, Method, Peer, Request},
-    server::{LOCK_POLL, Service},
-    socket,
-    wire::{CountConversation, ReadConversation},
+    VERSION,
+    host_methods::{CountConversation, ReadConversation},
+    in_memory::InMemory,
+    launch::{Launched, launch},
+    methods::{CaptureRef, Hello, Submit, Welcome},
+    rpc::{self, Answer, ErrorAnswer, Method, Peer, Request},
 };
 
-type Captures = Arc<Mutex<HashMap<String, Arc<Transcript>>>>;
+/// Engines may come and go for this long before a client gives up.
+const PATIENCE: Duration = Duration::from_secs(30);
 
-/// A connection to an engine.
+#[derive(Debug, thiserror::Error)]
+pub enum ConnectError {
+    #[error("{0}")]
+    ReadOnly(String),
+    #[error("{0}")]
+    Failed(String),
+    #[error(
+        "Sideband 0.1 runs the store in {} inside `dsh web`: upgrade the plugin there, or stop DSH",
+        .0.display()
+    )]
+    OldEngine(PathBuf),
+    #[error("the engine cannot be started or reached: {0}")]
+    Io(#[from] io::Error),
+}
+
+/// A connection to the engine.
 #[derive(Clone)]
 pub struct Client {
     peer: Peer,
-    captures: Captures,
-    /// The engine runs in this process, and its work ends with it.
-    pub is_embedded: bool,
+    /// The conversations that are being submitted, by request.
+    captures: Arc<Mutex<HashMap<String, Arc<InMemory>>>>,
+    /// The engine's process id.
+    pub process: u32,
 }
 
 impl Client {
-    /// Connects to the engine that DSH runs. It fails if there is none.
-    pub async fn connect(folder: &Path) -> std::io::Result<Self> {
-        let (input, output) = socket::connect(folder).await?.into_split();
-        Ok(Self::over(input, output))
-    }
-
-    /// Connects to the engine that DSH runs or, with none, runs one in this process, which needs
-    /// [`sideband_actors::block_on`]. While another command holds the store, it calls `on_wait` and waits.
-    pub async fn connect_or_embed(
-        folder: &Path,
-        config: impl FnOnce(Option<Config>) -> Config,
-        mut on_wait: impl FnMut(),
-    ) -> sideband_actors::Result<Self> {
-        let store = loop {
-            if let Ok(client) = Self::connect(folder).await {
+    /// Connects to the store's engine. With none, or an older one, it starts `executable` as the engine.
+    pub async fn start(store: &Path, executable: &Path) -> Result<Self, ConnectError> {
+        let deadline = Instant::now() + PATIENCE;
+        loop {
+            if let Some(client) = Self::connect(store).await? {
                 return Ok(client);
             }
-            match Store::open(folder) {
-                Err(sideband_events::Error::Locked(_)) => on_wait(),
-                store => break store?,
+            if Instant::now() > deadline {
+                return Err(io::Error::from(io::ErrorKind::TimedOut).into());
             }
-            tokio::time::sleep(LOCK_POLL).await;
-        };
-        let config = config(Config::recall(&store.db)?);
-        let service = Service::start(store, config, None, None).await?;
-        let (ours, theirs) = tokio::io::duplex(1 << 20);
-        let (input, output) = tokio::io::split(theirs);
-        let (peer, requests) = rpc::connect(input, output);
-        spawn_local(service.attend(peer, requests));
-        let (input, output) = tokio::io::split(ours);
-        Ok(Self { is_embedded: true, ..Self::over(input, output) })
+            match launch(executable, store).await? {
+                Launched::Listening => {}
+                Launched::ReadOnly(why) => return Err(ConnectError::ReadOnly(why)),
+                Launched::Failed(why) => return Err(ConnectError::Failed(why)),
+            }
+        }
     }
 
-    fn over(
-        input: impl AsyncRead + Send + Unpin + 'static,
-        output: impl AsyncWrite + Send + Unpin + 'static,
-    ) -> Self {
+    /// `None` if no engine runs, or the one that does is leaving.
+    pub async fn connect(store: &Path) -> Result<Option<Self>, ConnectError> {
+        let Ok(stream) = sideband_platform::connect(store).await else { return Ok(None) };
+        let (input, output) = tokio::io::split(stream);
         let (peer, mut requests) = rpc::connect(input, output);
-        let client = Self { peer, captures: Captures::default(), is_embedded: false };
+        let hello = Hello { version: VERSION.into(), environment: sideband_models::environment() };
+        let process = match peer.call(&hello).await {
+            Ok(Welcome { is_leaving: true, .. }) | Err(rpc::Error::Closed) => return Ok(None),
+            Ok(welcome) => welcome.process,
+            Err(rpc::Error::Answered(answer)) if answer.code == ErrorAnswer::NO_METHOD => {
+                return Err(ConnectError::OldEngine(store.into()));
+            }
+            Err(error) => return Err(ConnectError::Failed(error.to_string())),
+        };
+        let client = Self { peer, captures: Arc::default(), process };
         let this = client.clone();
         tokio::spawn(async move {
             while let Some(request) = requests.recv().await {
                 this.peer.respond(request.id.clone(), this.serve_capture(&request));
             }
         });
-        client
+        Ok(Some(client))
     }
 
-    pub async fn call<M: Method>(&self, params: &M) -> Result<M::Result, Error> {
+    pub async fn call<M: Method>(&self, params: &M) -> Result<M::Result, rpc::Error> {
         self.peer.call(params).await
     }
 
@@ -91,38 +98,42 @@ impl Client {
         self.peer.is_closed()
     }
 
-    /// Hands `transcript` off. The engine reads only as much of it as the scope needs.
+    /// Waits until the engine hangs up.
+    pub async fn closed(&self) {
+        self.peer.closed().await;
+    }
+
+    /// Hands `conversation` off. The engine reads only as much of it as the scope needs.
     pub async fn send(
         &self,
-        sender: Sender,
+        principal: Principal,
+        source: Source,
         order: Order,
-        transcript: Transcript,
-        access: Option<Access>,
-    ) -> Result<Vec<Queued>, Error> {
+        conversation: InMemory,
+    ) -> Result<Vec<Queued>, rpc::Error> {
         let request = uuid::Uuid::new_v4().to_string();
-        let capture = CaptureRef { id: request.clone(), boundary: transcript.boundary() };
-        self.captures().insert(request.clone(), Arc::new(transcript));
-        let queued = self.call(&Submit { request: request.clone(), sender, order, capture, access }).await;
+        let capture = CaptureRef { id: request.clone(), boundary: conversation.boundary() };
+        self.captures().insert(request.clone(), Arc::new(conversation));
+        let queued = self.call(&Submit { request: request.clone(), principal, source, order, capture }).await;
         self.captures().remove(&request);
         queued
     }
 
-    fn captures(&self) -> std::sync::MutexGuard<'_, HashMap<String, Arc<Transcript>>> {
+    fn captures(&self) -> MutexGuard<'_, HashMap<String, Arc<InMemory>>> {
         self.captures.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn serve_capture(&self, request: &Request) -> Answer {
-        let transcript = |id| {
-            self.captures().get(&id).cloned().ok_or_else(|| Fault::new(Fault::FAILED, "unknown capture"))
-        };
+        let unknown = || ErrorAnswer::new(ErrorAnswer::PARAMS, "unknown capture");
+        let conversation = |id| self.captures().get(&id).cloned().ok_or_else(unknown);
         match request.method.as_str() {
             ReadConversation::NAME => {
                 let ReadConversation { capture, span } = request.params()?;
-                rpc::answer(&transcript(capture)?.page(&span))
+                rpc::answer(&conversation(capture)?.page(&span))
             }
             CountConversation::NAME => {
                 let CountConversation { capture, span } = request.params()?;
-                rpc::answer(&transcript(capture)?.count(&span))
+                rpc::answer(&conversation(capture)?.length(&span))
             }
             _ => Err(request.unknown()),
         }

@@ -1,16 +1,23 @@
-//! The edge towards DSH and the engine's other clients: the wire, the slash command, and the ports over them.
+//! The engine's edge: its socket, the methods and tools that it serves there, and the client that reaches it.
 
+mod caller;
 pub mod client;
+mod dsh;
 pub mod grammar;
-mod host;
+mod host_methods;
+mod in_memory;
+pub mod launch;
 pub mod methods;
+pub mod replies;
 pub mod rpc;
 pub mod server;
-mod slash;
-mod socket;
-mod transcript;
-pub mod wire;
+mod summarizers;
+pub mod tools;
+pub mod trace;
+pub mod typescript;
+mod wire;
 
-pub use sideband_models::{Access, environment};
-pub use slash::acted;
-pub use transcript::Transcript;
+pub use in_memory::InMemory;
+
+/// The version that a client gives on connecting.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -5,7 +5,7 @@ use std::{env, fs, path::Path};
 #[test]
 fn generated_files_are_current() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("dsh/generated");
-    for (name, expected) in sideband_bridge::wire::generated() {
+    for (name, expected) in sideband_bridge::typescript::generated() {
         if env::var_os("UPDATE").is_some() {
             fs::create_dir_all(&folder).unwrap();
             fs::write(folder.join(name), &expected).unwrap();

@@ -10,10 +10,12 @@ use sideband_events::{
     texts::IdSet,
 };
 
+use crate::jobs;
+
 /// What an event means for its stream's texts.
 pub(crate) enum Change {
     Take(IdSet),
-    Finish(Time, IdSet),
+    Finish { at: Time, texts: IdSet, of_dsh: bool },
     Resume,
     LetGo,
 }
@@ -24,11 +26,14 @@ impl Change {
         use JobEvent::*;
         let mut texts = IdSet::default();
         texts.extend(record.event.texts().iter().map(|text| text.id));
-        texts.extend(Manifest::of(db, &record.event)?.iter().flat_map(|it| it.messages.ids()));
+        texts.extend(Manifest::of(db, &record.event)?.iter().flat_map(|manifest| manifest.messages.ids()));
         let change = match &record.event {
             event if erasure::of(event).is_some() => Self::LetGo,
-            Event::Job(JobReceived | JobFailed(_) | JobCancelled | JobDismissed)
-            | Event::Run(RunEvent::RunEnded(_)) => Self::Finish(record.at, texts),
+            Event::Job(JobReceived | JobFailed(_) | JobCancelled | JobDismissed) => {
+                let of_dsh = jobs::get(db, &record.stream)?.is_some_and(|job| job.handoff.is_from_dsh());
+                Self::Finish { at: record.at, texts, of_dsh }
+            }
+            Event::Run(RunEvent::RunEnded(_)) => Self::Finish { at: record.at, texts, of_dsh: true },
             Event::Job(JobRetried { .. }) => Self::Resume,
             _ if texts.0.is_empty() => return Ok(None),
             _ => Self::Take(texts),
@@ -37,15 +42,18 @@ impl Change {
     }
 
     pub(crate) fn apply(&self, db: &Connection, holder: u64) -> Result<()> {
-        if let Self::Take(texts) | Self::Finish(_, texts) = self {
+        if let Self::Take(texts) | Self::Finish { texts, .. } = self {
             let sql = "INSERT INTO holds VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET mask = mask | ?3";
             for (block, mask) in &texts.0 {
                 db.prepare_cached(sql)?.execute((block, holder, mask.cast_signed()))?;
             }
         }
-        if let Self::Finish(at, _) = self {
-            db.prepare_cached("INSERT OR REPLACE INTO holds_finished VALUES (?, ?)")?
-                .execute((holder, at.timestamp_millis()))?;
+        if let Self::Finish { at, of_dsh, .. } = self {
+            db.prepare_cached("INSERT OR REPLACE INTO holds_finished VALUES (?, ?, ?)")?.execute((
+                holder,
+                at.timestamp_millis(),
+                of_dsh,
+            ))?;
         }
         if let Self::Resume | Self::LetGo = self {
             db.prepare_cached("DELETE FROM holds_finished WHERE holder = ?")?.execute([holder])?;
@@ -142,10 +150,10 @@ pub fn sharers(db: &Connection, id: &str, limit: usize) -> Result<(usize, Vec<(S
 }
 
 /// The stream that has been finished for longest without being erased, and since when.
-pub fn oldest_finished(db: &Connection) -> Result<Option<(String, Time)>> {
+pub fn oldest_finished(db: &Connection, of_dsh: bool) -> Result<Option<(String, Time)>> {
     let oldest: Option<(u64, i64)> = db
-        .prepare_cached("SELECT holder, at_ms FROM holds_finished ORDER BY at_ms LIMIT 1")?
-        .query_row([], |row| row.try_into())
+        .prepare_cached("SELECT holder, at_ms FROM holds_finished WHERE of_dsh = ? ORDER BY at_ms LIMIT 1")?
+        .query_row([of_dsh], |row| row.try_into())
         .optional()?;
     let Some((holder, at_ms)) = oldest else { return Ok(None) };
     Ok(Some((stream(db, holder)?, Time::from_timestamp_millis(at_ms).unwrap_or_default())))

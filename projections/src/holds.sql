@@ -12,9 +12,10 @@ CREATE INDEX holds_by_holder ON holds (holder);
 DROP TABLE IF EXISTS holds_finished;
 CREATE TABLE holds_finished (
     holder INTEGER PRIMARY KEY,
-    at_ms  INTEGER NOT NULL
+    at_ms  INTEGER NOT NULL,
+    of_dsh INTEGER NOT NULL -- it follows DSH's settings, and not the store's own
 ) STRICT;
-CREATE INDEX holds_finished_by_time ON holds_finished (at_ms);
+CREATE INDEX holds_finished_by_time ON holds_finished (of_dsh, at_ms);
 
 -- The last event that these tables know of.
 DROP TABLE IF EXISTS holds_position;

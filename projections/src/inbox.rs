@@ -1,13 +1,16 @@
 //! Sideband's own inboxes: the capsules that wait for each target.
 
-use std::ops::ControlFlow;
+use std::ops::ControlFlow::{self, Break, Continue};
 
 use rusqlite::OptionalExtension;
 use sideband_events::{Address, Connection, Job, Result};
 
-use crate::jobs::{Phase, select, visit};
+use crate::{
+    jobs::{Phase, select, visit},
+    viewer::Participant,
+};
 
-/// What a Session's inbox asks of the host.
+/// What a conversation's inbox asks of its host.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Flags {
     /// A capsule waits, or is claimed and could come back.
@@ -15,16 +18,12 @@ pub struct Flags {
     pub wants_wake: bool,
 }
 
-fn any(db: &Connection, phase: Phase, target: &str) -> Result<bool> {
-    Ok(db
-        .prepare_cached("SELECT 1 FROM jobs WHERE phase = ? AND target = ?")?
-        .exists([phase.name(), target])?)
-}
-
 pub fn flags(db: &Connection, target: &Address) -> Result<Flags> {
     let target = target.to_string();
-    let wants_wake = any(db, Phase::Waking, &target)?;
-    let has_mail = wants_wake || any(db, Phase::Waiting, &target)? || any(db, Phase::Claimed, &target)?;
+    let mut query = db.prepare_cached("SELECT 1 FROM jobs WHERE phase = ? AND target = ?")?;
+    let mut any = |phase: Phase| query.exists([phase.name(), &target]);
+    let wants_wake = any(Phase::Waking)?;
+    let has_mail = wants_wake || any(Phase::Waiting)? || any(Phase::Claimed)?;
     Ok(Flags { has_mail, wants_wake })
 }
 
@@ -47,32 +46,46 @@ pub fn targets(db: &Connection) -> Result<Vec<Address>> {
     Ok(targets)
 }
 
-/// Shows `each` the capsules that wait for `target`, oldest first, until it breaks.
+/// Shows `each` the capsules that wait for `reader`, oldest first, until it breaks.
 pub fn waiting(
     db: &Connection,
-    target: &Address,
-    each: impl FnMut(Job) -> Result<ControlFlow<()>>,
+    reader: &Participant,
+    mut each: impl FnMut(Job) -> Result<ControlFlow<()>>,
 ) -> Result<()> {
+    let (own, shared) = (reader.conversation.as_ref(), reader.agent.as_ref());
     visit(
         db,
-        "SELECT job, first_seq FROM jobs WHERE phase = ?2 AND target = ?1
-         UNION ALL SELECT job, first_seq FROM jobs WHERE phase = ?3 AND target = ?1 ORDER BY 2",
-        [&target.to_string(), Phase::Waiting.name(), Phase::Waking.name()],
-        each,
+        "SELECT job, first_seq FROM jobs WHERE phase = ?3 AND target = ?1
+         UNION ALL SELECT job, first_seq FROM jobs WHERE phase = ?4 AND target = ?1
+         UNION ALL SELECT job, first_seq FROM jobs WHERE phase = ?3 AND target = ?2 ORDER BY 2",
+        (
+            own.map(Address::to_string),
+            shared.map(Address::to_string),
+            Phase::Waiting.name(),
+            Phase::Waking.name(),
+        ),
+        |job| if reader.is_target_of(&job) { each(job) } else { Ok(Continue(())) },
     )
 }
 
-/// The capsules for which `target` is owed a turn.
-pub fn waking(db: &Connection, target: &Address) -> Result<Vec<Job>> {
-    in_phase(db, Phase::Waking, target)
+/// The first `limit` of the capsules that wait for `reader`.
+pub fn oldest(db: &Connection, reader: &Participant, limit: usize) -> Result<Vec<Job>> {
+    let mut jobs = Vec::new();
+    waiting(db, reader, |job| {
+        jobs.push(job);
+        Ok(if jobs.len() < limit { Continue(()) } else { Break(()) })
+    })?;
+    Ok(jobs)
 }
 
-/// The capsules that `target` is taking in.
-pub fn claimed(db: &Connection, target: &Address) -> Result<Vec<Job>> {
-    in_phase(db, Phase::Claimed, target)
+/// Every capsule in the inbox of `target`, claimed or not.
+pub fn all(db: &Connection, target: &Address) -> Result<Vec<Job>> {
+    let sql = "SELECT job FROM jobs WHERE phase IN (?, ?, ?) AND phase IS NOT NULL AND target = ?";
+    select(db, sql, [Phase::Waiting.name(), Phase::Waking.name(), Phase::Claimed.name(), &target.to_string()])
 }
 
-fn in_phase(db: &Connection, phase: Phase, target: &Address) -> Result<Vec<Job>> {
-    let sql = "SELECT job FROM jobs WHERE phase = ? AND target = ? ORDER BY first_seq";
-    select(db, sql, [phase.name(), &target.to_string()])
+/// The capsules that are being taken in, by any reader, oldest first. They are few: a claim lasts for a moment.
+pub fn claimed(db: &Connection) -> Result<Vec<Job>> {
+    let sql = "SELECT job FROM jobs INDEXED BY jobs_by_phase WHERE phase = ? ORDER BY first_seq";
+    select(db, sql, [Phase::Claimed.name()])
 }

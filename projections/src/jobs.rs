@@ -6,7 +6,15 @@ use std::{
 };
 
 use rusqlite::Params;
-use sideband_events::{Address, Connection, Delivery, Error, Job, Result, Scope, State, Time};
+use sideband_events::{
+    Address, Author, Connection, Delivery, Effect, Error, HostKind, Job, ProjectId, Result, Scope, State,
+    Time, needed_host, next,
+};
+
+use crate::{
+    refusal::Refusal,
+    viewer::{Participant, Viewer},
+};
 
 /// What an unfinished job waits for. It is indexed, so that start-up and inboxes never scan history.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,14 +31,14 @@ pub(crate) enum Phase {
 
 impl Phase {
     fn of(job: &Job) -> Option<Self> {
-        Some(match job.state {
-            state if state.is_finished() => return None,
-            State::Review => Self::Review,
-            _ if job.claim.is_some() => Self::Claimed,
-            _ if job.wants_wake() => Self::Waking,
-            _ if job.is_waiting() => Self::Waiting,
-            _ => Self::Working,
-        })
+        match (next(job), job.state) {
+            (Some(Effect::Summarize | Effect::Deliver | Effect::ServeRoom), _) => Some(Self::Working),
+            (Some(Effect::Wake), _) => Some(Self::Waking),
+            (Some(Effect::CheckRecord | Effect::AwaitWord), _) => Some(Self::Claimed),
+            (None, State::Review) => Some(Self::Review),
+            (None, State::Delivered) => Some(Self::Waiting),
+            (None, _) => None,
+        }
     }
 
     pub(crate) fn name(self) -> &'static str {
@@ -94,29 +102,9 @@ pub fn get(db: &Connection, id: &str) -> Result<Option<Job>> {
     Ok(select(db, "SELECT job FROM jobs WHERE id = ?", [id])?.pop())
 }
 
-/// Who is asking. A sender sees its own jobs, and a receiver those that have reached it.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize, ts_rs::TS)]
-#[serde(untagged)]
-pub enum Viewer {
-    Party(Address),
-    /// The OS user, at the command line, who sees everything.
-    Owner,
-}
-
-impl Viewer {
-    pub fn sent(&self, job: &Job) -> bool {
-        matches!(self, Self::Owner) || matches!(self, Self::Party(it) if *it == job.handoff.source)
-    }
-
-    pub fn receives(&self, job: &Job) -> bool {
-        // A cancel that won leaves the receiver nothing to look at.
-        let reached = job.arrived && !matches!(job.state, State::Cancelled | State::Failed);
-        matches!(self, Self::Owner) || matches!(self, Self::Party(it) if *it == job.handoff.target && reached)
-    }
-
-    pub fn sees(&self, job: &Job) -> bool {
-        self.sent(job) || self.receives(job)
-    }
+/// Some of the jobs that were queued after event `seq`, oldest first.
+pub(crate) fn page(db: &Connection, seq: u64) -> Result<Vec<Job>> {
+    select(db, "SELECT job FROM jobs WHERE first_seq > ? ORDER BY first_seq LIMIT 512", [seq])
 }
 
 /// Up to `limit` of the jobs that `viewer` sees and that `fits` accepts, newest first.
@@ -128,26 +116,29 @@ pub fn newest(
 ) -> Result<Vec<Job>> {
     let mut jobs = Vec::new();
     let keep = |job: Job| {
-        if viewer.sees(&job) && fits(&job) {
+        // A job between two addresses of one participant comes twice.
+        let is_repeat = jobs.last().is_some_and(|last: &Job| last.id == job.id);
+        if !is_repeat && viewer.sees(&job) && fits(&job) {
             jobs.push(job);
         }
         Ok(if jobs.len() < limit { Continue(()) } else { Break(()) })
     };
     match viewer {
         Viewer::Owner => visit(db, "SELECT job FROM jobs ORDER BY first_seq DESC", [], keep)?,
-        Viewer::Party(party) => visit(
+        Viewer::Participant(Participant { conversation, agent, .. }) => visit(
             db,
-            "SELECT job, first_seq FROM jobs WHERE source = ?1
-             UNION ALL SELECT job, first_seq FROM jobs WHERE target = ?1 AND source <> ?1 ORDER BY 2 DESC",
-            [party.to_string()],
+            "SELECT job, first_seq FROM jobs WHERE source = ?1 UNION ALL SELECT job, first_seq FROM jobs WHERE target = ?1
+             UNION ALL SELECT job, first_seq FROM jobs WHERE source = ?2
+             UNION ALL SELECT job, first_seq FROM jobs WHERE target = ?2 ORDER BY 2 DESC",
+            [conversation, agent].map(|address| address.as_ref().map(Address::to_string)),
             keep,
         )?,
     }
     Ok(jobs)
 }
 
-/// The one job that `viewer` sees whose id starts with `typed`, or a sentence that says why there is none.
-pub fn resolve(db: &Connection, viewer: &Viewer, typed: &str) -> Result<Result<Job, String>> {
+/// The one job that `viewer` sees whose id starts with `typed`.
+pub fn resolve(db: &Connection, viewer: &Viewer, typed: &str) -> Result<Result<Job, Refusal>> {
     let lower = typed.trim().to_lowercase();
     let prefix = format!("sb-{}", lower.strip_prefix("sb-").unwrap_or(&lower));
     let mut found = Vec::new();
@@ -157,25 +148,35 @@ pub fn resolve(db: &Connection, viewer: &Viewer, typed: &str) -> Result<Result<J
             Ok(if found.len() < 5 { Continue(()) } else { Break(()) })
         })?;
     }
-    let typed = sideband_text::frame::one_line(sideband_text::frame::truncate(typed, 80));
     Ok(match <[Job; 1]>::try_from(found) {
         Ok([job]) => Ok(job),
-        Err(none) if none.is_empty() => Err(format!("no job matches \"{typed}\"; `status` lists them")),
-        Err(several) => {
-            let ids: Vec<_> = several.into_iter().map(|job| job.id).collect();
-            Err(format!("\"{typed}\" matches several jobs; type more of the id:\n{}", ids.join("\n")))
-        }
+        Err(none) if none.is_empty() => Err(Refusal::UnknownJob { typed: typed.into() }),
+        Err(several) => Err(Refusal::AmbiguousJob {
+            typed: typed.into(),
+            ids: several.into_iter().map(|job| job.id).collect(),
+        }),
     })
 }
 
-/// The jobs with work to resume or an intent to settle, oldest first.
-pub fn unsettled(db: &Connection) -> Result<Vec<Job>> {
+/// The jobs that need an effect other than a wake, oldest first.
+pub fn under_way(db: &Connection) -> Result<Vec<Job>> {
     let phases = [Phase::Working, Phase::Claimed].map(Phase::name);
     select(
         db,
         "SELECT job FROM jobs INDEXED BY jobs_by_phase WHERE phase IN (?, ?) AND phase IS NOT NULL ORDER BY first_seq",
         phases,
     )
+}
+
+/// Whether an engine would find work that needs no host.
+pub fn any_can_go_on(db: &Connection) -> Result<bool> {
+    Ok(under_way(db)?.iter().any(|job| needed_host(job) != Some(HostKind::Dsh)))
+}
+
+/// The jobs for `target` that have not finished.
+pub fn unfinished_to(db: &Connection, target: &Address) -> Result<Vec<Job>> {
+    let sql = "SELECT job FROM jobs INDEXED BY jobs_by_phase WHERE phase IN (?, ?) AND phase IS NOT NULL AND target = ?";
+    select(db, sql, [Phase::Working.name(), Phase::Waiting.name(), &target.to_string()])
 }
 
 /// How many jobs count against `maxPendingJobs`.
@@ -190,11 +191,17 @@ pub fn pending(db: &Connection) -> Result<usize> {
 }
 
 /// The key of the message that `--new` starts after: the end of what `target` has from `source`, with no gap.
-pub fn new_mark(db: &Connection, source: &Address, target: &Address) -> Result<Option<String>> {
+pub fn new_mark(
+    db: &Connection,
+    source: &Address,
+    target: &Address,
+    target_project: Option<&ProjectId>,
+) -> Result<Option<String>> {
     let mut sent = Vec::new();
     let sql = "SELECT job FROM jobs WHERE target = ? AND source = ? ORDER BY first_seq DESC";
     visit(db, sql, [target.to_string(), source.to_string()], |job| {
-        if matches!(job.state, State::Failed | State::Cancelled | State::Dismissed) {
+        let went_elsewhere = job.handoff.target_project.as_ref() != target_project;
+        if went_elsewhere || matches!(job.state, State::Failed | State::Cancelled | State::Dismissed) {
             return Ok(Continue(()));
         }
         let coverage = &job.handoff.coverage;
@@ -216,8 +223,8 @@ pub fn new_mark(db: &Connection, source: &Address, target: &Address) -> Result<O
     Ok(mark)
 }
 
-/// How many wakeups MCP clients have sent to `target` since `since`.
-pub fn client_wakeups(db: &Connection, target: &Address, since: Time) -> Result<usize> {
+/// How many wakeups models have sent to `target` since `since`.
+pub fn model_wakeups(db: &Connection, target: &Address, since: Time) -> Result<usize> {
     let mut count = 0;
     visit(
         db,
@@ -227,9 +234,8 @@ pub fn client_wakeups(db: &Connection, target: &Address, since: Time) -> Result<
             if job.created_at < since {
                 return Ok(Break(()));
             }
-            count += usize::from(
-                matches!(job.handoff.source, Address::Agent(_)) && job.handoff.delivery == Delivery::Wakeup,
-            );
+            count +=
+                usize::from(job.handoff.author == Author::Model && job.handoff.delivery == Delivery::Wakeup);
             Ok(Continue(()))
         },
     )?;

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use sideband_events::{Connection, Error, Event, Job, JobEvent, Record, Result, Store, evolve, log};
+use sideband_events::{Connection, Error, Event, Job, JobEvent, Record, Result, environment, evolve, log};
 
 use crate::{answers, jobs, runs, setups};
 
 /// Raise this when a table or `Job` changes shape: the next start then rebuilds.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 const SCHEMA: &str = include_str!("schema.sql");
 const VERSION_KEY: &str = "projections";
 /// Jobs kept in memory between flushes, so that a job's burst of events costs one read and one write.
@@ -91,16 +91,13 @@ pub fn is_current(db: &Connection) -> Result<bool> {
             return Ok(false);
         }
     }
-    Ok(Store::recall(db, VERSION_KEY)? == Some(VERSION))
+    Ok(environment::get(db, VERSION_KEY)? == Some(VERSION))
 }
 
-/// Makes the tables anew from the log, inside the caller's transaction. `progress` gets each event's number.
-pub fn rebuild(db: &Connection, mut progress: impl FnMut(u64)) -> Result<()> {
+/// Makes the tables anew from the log, inside the caller's transaction.
+pub fn rebuild(db: &Connection) -> Result<()> {
     let mut projector = Projector::reset(db)?;
-    log::scan_parsed(db, |record| {
-        progress(record.seq);
-        projector.replay(db, record)
-    })?;
+    log::scan_parsed(db, |record| projector.replay(db, record))?;
     projector.flush(db)?;
-    Store::remember(db, VERSION_KEY, &VERSION)
+    environment::set(db, VERSION_KEY, &VERSION)
 }

@@ -2,19 +2,27 @@
 
 use sideband_events::{Connection, Failure, Fault, Job, Member, MemberOutcome, Result, Route, Scope, State};
 
-use crate::capsule::line;
+use crate::{attendance::awaited_host, capsule::line};
 
 pub(crate) fn of(db: &Connection, job: &Job) -> Result<Option<String>> {
+    if let (State::Delivered, Some(detail)) = (job.state, line(db, job, job.unreadable, 400)?) {
+        return Ok(Some(format!(
+            "it is not known whether the target has it, so it is not offered again: {detail}; `cancel` ends it"
+        )));
+    }
+    if let Some(host) = awaited_host(db, job)?.filter(|_| !job.cancel_requested) {
+        return Ok(Some(format!("waiting for {host}: start `dsh web`")));
+    }
     Ok(match (job.state, job.failure) {
         (State::Failed, Some(failure)) => {
             let members =
-                if job.members.is_empty() { String::new() } else { format!(" ({})", members(db, job)?) };
+                if job.members().is_empty() { String::new() } else { format!(" ({})", members(db, job)?) };
             Some(format!("{}{members}; {}", cause(db, job, failure)?, fix(job, failure.fault)))
         }
         (State::Summarizing, Some(failure)) => Some(format!("trying again: {}", cause(db, job, failure)?)),
         _ if job.cancel_requested => Some("a cancel waits to learn whether the target got it".into()),
         (State::Review, _) => Some("waiting for `approve` or `cancel`".into()),
-        (State::Delivering | State::Delivered, _) if !job.members.is_empty() => Some(members(db, job)?),
+        (State::Delivering | State::Delivered, _) if !job.members().is_empty() => Some(members(db, job)?),
         _ => None,
     })
 }
@@ -42,6 +50,9 @@ pub(crate) fn cause(db: &Connection, job: &Job, failure: Failure) -> Result<Stri
         Fault::Stopped if job.is_for_room() => "stopped by the sender, partly delivered",
         Fault::Stopped => "taken back by the sender, but the target may have read it",
         Fault::Store => "the store failed",
+        Fault::Internal => {
+            "Sideband broke on this job, which is a bug; sideband.log in the store may say more"
+        }
         Fault::NoMatch => "nothing in the messages bears on the focus",
     };
     Ok(match line(db, job, failure.detail, 400)? {
@@ -77,7 +88,7 @@ fn fix(job: &Job, fault: Fault) -> String {
             "`retry` sends to the members that lack it".into()
         }
         (Fault::Members | Fault::Stopped | Fault::Target | Fault::Store, _) => "`retry` tries again".into(),
-        (Fault::RateLimit | Fault::Server | Fault::Transport | Fault::Empty, _) => {
+        (Fault::Internal | Fault::RateLimit | Fault::Server | Fault::Transport | Fault::Empty, _) => {
             format!("use {or_built_in}")
         }
     }
@@ -107,7 +118,7 @@ pub(crate) fn member_name(db: &Connection, job: &Job, member: &Member) -> Result
 
 fn members(db: &Connection, job: &Job) -> Result<String> {
     let each = job
-        .members
+        .members()
         .iter()
         .map(|it| Ok(format!("{} {}", member_name(db, job, it)?, outcome(db, job, it.outcome)?)));
     Ok(each.collect::<Result<Vec<_>>>()?.join(", "))

@@ -10,7 +10,7 @@ use sideband_events::{
 };
 use ts_rs::TS;
 
-use crate::capsule::{counted, shorten};
+use crate::words::{counted, shorten};
 
 pub(crate) fn apply(db: &Connection, record: &Record, event: &RunEvent) -> Result<()> {
     let run = Run::evolve(get(db, &record.stream)?, record, event)

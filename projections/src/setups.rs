@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use sideband_events::{ConfigChange, Connection, Result, SetupEvent};
 
-use crate::capsule::{counted, shorten};
+use crate::words::{counted, shorten};
 
 pub(crate) fn apply(db: &Connection, stream: &str, event: &SetupEvent) -> Result<()> {
     match event {
@@ -32,7 +32,7 @@ pub fn host_files(db: &Connection) -> Result<Vec<(String, PathBuf)>> {
 }
 
 /// The setups that started and never ended, by id, with what each meant to do.
-pub fn unsettled(db: &Connection) -> Result<Vec<(String, Vec<ConfigChange>)>> {
+pub fn unfinished(db: &Connection) -> Result<Vec<(String, Vec<ConfigChange>)>> {
     let mut statement = db.prepare("SELECT id, files FROM open_setups ORDER BY id")?;
     let rows = statement.query_map([], |row| <(String, String)>::try_from(row))?;
     rows.map(|row| {

@@ -4,81 +4,17 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use sideband_events::{
-    Address, Command, Connection, Delivery, Fault, Job, Result, Scope, Spend, State, Time, decide, texts,
+    Address, Author, Connection, Delivery, Fault, Job, Result, Scope, Spend, State, Time, texts,
 };
 use ts_rs::TS;
 
 use crate::{
-    capsule::{self, counted, shorten, timestamp},
-    jobs::{self, Viewer},
+    capsule, jobs,
+    party::Party,
     reason,
+    viewer::{Action, Viewer},
+    words::{counted, shorten, timestamp},
 };
-
-/// One end of a handoff, with its title at the time.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-pub struct Party {
-    pub address: Address,
-    pub title: Option<String>,
-}
-
-impl fmt::Display for Party {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let address = sideband_text::frame::one_line(&self.address.to_string());
-        match &self.title {
-            Some(title) => write!(f, "{address} \"{}\"", shorten(title, 80)),
-            None => f.write_str(&address),
-        }
-    }
-}
-
-/// What a viewer can do to a job.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub enum Action {
-    Cancel,
-    Retry,
-    Approve,
-    Dismiss,
-    /// Start the receiver's turn now.
-    Wake,
-}
-
-impl Action {
-    const ALL: [Self; 5] = [Self::Cancel, Self::Retry, Self::Approve, Self::Dismiss, Self::Wake];
-
-    pub fn verb(self) -> &'static str {
-        match self {
-            Self::Cancel => "cancel",
-            Self::Retry => "retry",
-            Self::Approve => "approve",
-            Self::Dismiss => "dismiss",
-            Self::Wake => "run",
-        }
-    }
-
-    /// Whether the action is this viewer's to take: the sender's, or the receiver's.
-    pub fn belongs_to(self, viewer: &Viewer, job: &Job) -> bool {
-        match self {
-            Self::Cancel | Self::Retry | Self::Approve => viewer.sent(job),
-            Self::Dismiss | Self::Wake => viewer.receives(job),
-        }
-    }
-
-    pub fn command(self, job: &Job) -> Command {
-        match self {
-            Self::Cancel => Command::Cancel,
-            Self::Retry => Command::Retry(job.route.clone()),
-            Self::Approve => Command::Approve,
-            Self::Dismiss => Command::Dismiss,
-            Self::Wake => Command::Wake,
-        }
-    }
-
-    /// Whether `viewer` could take the action now.
-    pub fn fits(self, viewer: &Viewer, job: &Job) -> bool {
-        self.belongs_to(viewer, job) && decide(Some(job), self.command(job)).is_ok()
-    }
-}
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct MemberStatus {
@@ -92,6 +28,7 @@ pub struct MemberStatus {
 pub struct Status {
     pub id: String,
     pub state: State,
+    pub author: Author,
     pub source: Party,
     pub target: Party,
     pub scope: Scope,
@@ -121,21 +58,27 @@ impl Status {
         let party = |address: &Address, title| {
             Result::<_>::Ok(Party { address: address.clone(), title: capsule::line(db, job, title, 200)? })
         };
-        let members = job.members.iter().map(|it| {
-            let (name, outcome) = (reason::member_name(db, job, it)?, reason::outcome(db, job, it.outcome)?);
-            Ok(MemberStatus { id: it.id.clone(), name, outcome })
+        let members = job.members().iter().map(|member| {
+            let (name, outcome) =
+                (reason::member_name(db, job, member)?, reason::outcome(db, job, member.outcome)?);
+            Ok(MemberStatus { id: member.id.clone(), name, outcome })
         });
         Ok(Self {
             id: job.id.clone(),
             state: job.state,
+            author: handoff.author,
             source: party(&handoff.source, handoff.source_title)?,
             target: party(&handoff.target, handoff.target_title)?,
             scope: handoff.scope,
-            focus: handoff.focus.filter(|_| !job.erased).map(|it| texts::require(db, it)).transpose()?,
+            focus: handoff
+                .focus
+                .filter(|_| !job.erased)
+                .map(|focus| texts::require(db, focus))
+                .transpose()?,
             delivery: job.delivery,
             created_at: job.created_at,
             updated_at: job.updated_at,
-            fault: job.failure.map(|it| it.fault),
+            fault: job.failure.map(|failure| failure.fault),
             reason: reason::of(db, job)?,
             summarizer: job.route.to_string(),
             messages: handoff.coverage.messages,
@@ -174,7 +117,7 @@ impl Status {
             "Cost: {}, {reused} reused, {input_tokens} input tokens, {output_tokens} output tokens",
             counted(calls, "model call")
         ));
-        lines.extend(self.members.iter().map(|it| format!("Member {}: {}", it.name, it.outcome)));
+        lines.extend(self.members.iter().map(|member| format!("Member {}: {}", member.name, member.outcome)));
         lines.extend(self.erased.then(|| "Text: erased".into()));
         lines.join("\n")
     }
@@ -187,7 +130,10 @@ impl fmt::Display for Status {
         if self.state == State::Summarizing && self.parts > 1 {
             write!(f, " · {} of {} parts done", self.parts_done, self.parts)?;
         }
-        self.reason.iter().try_for_each(|reason| write!(f, " · {reason}"))
+        match &self.reason {
+            Some(reason) => write!(f, " · {reason}"),
+            None => Ok(()),
+        }
     }
 }
 

@@ -1,13 +1,14 @@
 //! The log in words, one line to an event.
 
 use serde::{Deserialize, Serialize};
-use sideband_events::{Connection, Event, Job, JobEvent, Record, Result, Time, Usage};
+use sideband_events::{Connection, Event, Job, JobEvent, Proof, Record, Result, Time, Usage};
 use ts_rs::TS;
 
 use crate::{
-    capsule::{self, counted, shorten},
+    capsule,
+    party::Party,
     reason, runs, setups,
-    status::Party,
+    words::{counted, shorten},
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -46,13 +47,17 @@ fn describe(db: &Connection, job: &Job, event: &JobEvent) -> Result<String> {
     let tokens =
         |usage: &Usage| format!("{} input and {} output tokens", usage.input_tokens, usage.output_tokens);
     Ok(match event {
-        JobQueued(it) => {
-            let source =
-                Party { address: it.source.clone(), title: capsule::line(db, job, it.source_title, 80)? };
-            let target =
-                Party { address: it.target.clone(), title: capsule::line(db, job, it.target_title, 80)? };
-            let messages = counted(it.coverage.messages, "message");
-            format!("queued from {source} to {target}: {} ({messages}), {}", it.scope, it.delivery)
+        JobQueued(handoff) => {
+            let source = Party {
+                address: handoff.source.clone(),
+                title: capsule::line(db, job, handoff.source_title, 80)?,
+            };
+            let target = Party {
+                address: handoff.target.clone(),
+                title: capsule::line(db, job, handoff.target_title, 80)?,
+            };
+            let messages = counted(handoff.coverage.messages, "message");
+            format!("queued from {source} to {target}: {} ({messages}), {}", handoff.scope, handoff.delivery)
         }
         SummaryStarted { parts } => format!("summarizing, in {}", counted(*parts, "part")),
         CallStarted { attempt } => format!("model call started, attempt {attempt}"),
@@ -63,25 +68,38 @@ fn describe(db: &Connection, job: &Job, event: &JobEvent) -> Result<String> {
         }
         CallReused { .. } => "an earlier answer was reused, at no cost".into(),
         CallsAbandoned { calls } => format!("{} ended with no answer", counted(*calls, "model call")),
-        SummaryWritten(it) => {
-            format!("summary written, with {} marked unverified", counted(it.unverified, "literal"))
+        SummaryWritten(summary) => {
+            format!("summary written, with {} marked unverified", counted(summary.unverified, "literal"))
         }
         SummaryEdited { .. } => "edited by the sender".into(),
+        SummaryResumed => "taken up by a new engine".into(),
+        CapsuleSealed(_) => "capsule sealed".into(),
         JobApproved => "approved by the sender".into(),
         JobDelivered { .. } if job.is_for_room() => "delivered to every member".into(),
         JobDelivered { wake: true } => "delivered to the target's inbox, with a turn scheduled".into(),
         JobDelivered { wake: false } => "delivered to the target's inbox".into(),
         WakeRequested => "the receiver asked for a turn now".into(),
         WakeDropped => "the scheduled turn was dropped; the capsule waits quietly".into(),
-        CapsuleClaimed(claim) if claim.turn > 0 => format!("claimed by the target's turn {}", claim.turn),
-        CapsuleClaimed(_) => "claimed by the reader".into(),
+        CapsuleClaimed(claim) => match &claim.proof {
+            Proof::Record { conversation: Some(reader), .. } => format!("claimed by {reader}"),
+            Proof::Record { turn: Some(turn), .. } => format!("claimed by the target's turn {turn}"),
+            Proof::Record { .. } => "claimed by the target's next prompt".into(),
+            Proof::Word => "claimed by the reader".into(),
+        },
+        RecordUnreadable { detail } => {
+            let detail = capsule::line(db, job, Some(*detail), 400)?.map(|detail| format!(": {detail}"));
+            format!("the target's record cannot be understood{}", detail.unwrap_or_default())
+        }
         ClaimReleased { unseen: true } => "back in the inbox, unseen".into(),
         ClaimReleased { unseen: false } => "back in the inbox; the reader left without a receipt".into(),
         JobReceived => "received by the target".into(),
         MembersListed { members } => format!("the Room has {}", counted(members.len(), "member")),
         MemberChanged { member, outcome } => {
-            let name =
-                job.members.iter().find(|it| it.id == *member).map(|it| reason::member_name(db, job, it));
+            let name = job
+                .members()
+                .iter()
+                .find(|listed| listed.id == *member)
+                .map(|found| reason::member_name(db, job, found));
             let name = name.transpose()?.unwrap_or_else(|| shorten(member, 80));
             format!("member {name}: {}", reason::outcome(db, job, *outcome)?)
         }

@@ -54,13 +54,10 @@ pub fn usual_file(host: Host, environment: &Environment) -> Result<PathBuf, Erro
 }
 
 /// The file for `host` when none is named: `mcpConfigPath` if that is this host's, else the usual one.
-pub fn default_file(settings: &Settings, host: Host) -> Result<PathBuf, Error> {
+pub fn default_file(settings: &Settings, host: Host, environment: &Environment) -> Result<PathBuf, Error> {
     match &settings.mcp_config_path {
         Some(path) if host == settings.host => Ok(path.clone()),
-        _ => usual_file(
-            host,
-            &Environment::current().map_err(Error::io("read", "the current folder".as_ref()))?,
-        ),
+        _ => usual_file(host, environment),
     }
 }
 

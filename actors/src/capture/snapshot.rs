@@ -8,9 +8,9 @@ use sideband_redact::redact;
 use sideband_text::reasoning;
 
 use crate::{
-    Result,
+    background::compute,
+    error::Result,
     ports::{Conversation, Span, VisibleMessage},
-    shared::compute,
 };
 
 /// A message that must be cut is read with this much more, so that a secret across the cut is still seen whole.

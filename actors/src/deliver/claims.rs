@@ -1,36 +1,55 @@
 //! Claims: a reader takes capsules out of its inbox, and each ends as received or goes back.
 
-use std::{collections::BTreeMap, ops::ControlFlow, rc::Rc, time::Duration};
+use std::ops::ControlFlow::{Break, Continue};
 
 use actix::Message;
 use serde::{Deserialize, Serialize};
-use sideband_events::{Address, Claim, Command, Connection, Job, texts};
-use sideband_projections::{capsule, inbox};
+use sideband_events::{Address, Budget, Claim, Command, Connection, Job, Proof, texts};
+use sideband_projections::{Participant, capsule, inbox, words::shorten};
 use ts_rs::TS;
 
-use super::renew_wake;
 use crate::{
-    Error, Result,
-    journal::Tx,
-    ports::{Sought, Trace, TraceQuery},
-    shared::{Shared, spawn_for},
+    error::Result,
+    journal::{FailDelivery, Request, Tx},
+    principal::Principal,
+    services::Services,
 };
 
-/// A turn takes the oldest capsules up to this many characters, and at least one.
-const TURN_CHARS: usize = 48_000;
-/// The pause before waking a Session again whose claim could not be stored.
-const WAKE_AGAIN: Duration = Duration::from_secs(10);
-/// Pauses between looks at a log that cannot be read. After the last, the Session's next turn looks again.
-const LOOK_AGAIN_MS: [u64; 6] = [100, 500, 2_000, 5_000, 15_000, 60_000];
+/// One claim looks at no more of an inbox than this, and counts no more of what it leaves.
+const MAX_CAPSULES: usize = 200;
+/// Why a job for standard output fails when its command has gone.
+pub(crate) const NO_READER: &str = "the command that was to print it has ended";
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS, Message)]
-#[rtype("Result<Vec<Capsule>>")]
+#[rtype("Result<Claimed>")]
 pub struct ClaimRequest {
-    pub reader: Address,
+    pub principal: Principal,
     pub claim: Claim,
-    /// Take only this job.
+    /// Take only this job. The owner, who has no inbox, takes one that was sent to standard output.
     #[ts(optional)]
     pub job: Option<String>,
+}
+
+impl ClaimRequest {
+    /// The conversation whose record will prove the receipt, if one will.
+    pub(super) fn recording_conversation(&self) -> Option<&Address> {
+        self.principal.conversation().filter(|_| matches!(self.claim.proof, Proof::Record { .. }))
+    }
+
+    fn reader(&self) -> Participant {
+        let participant = self.principal.participant();
+        match &self.principal {
+            Principal::Owner { .. } => Participant { conversation: Some(Address::Stdout), ..participant },
+            _ => participant,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Claimed {
+    pub capsules: Vec<Capsule>,
+    /// How many more wait, counted up to 200.
+    pub left: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -41,124 +60,145 @@ pub struct Capsule {
     pub summary: String,
 }
 
-pub(super) async fn claim(shared: Rc<Shared>, request: ClaimRequest) -> Result<Vec<Capsule>> {
-    // A capsule that an earlier turn dropped belongs in this one. If that cannot be learnt, it stays claimed.
-    let session = if let Address::Session(session) = &request.reader { Some(session.clone()) } else { None };
-    if let Some(session) = &session {
-        drop(settle(&shared, session).await);
-    }
-    let granted = shared.journal.write(move |tx| grant(tx, request)).await;
-    // The turn has used up the Session's placeholder, and with no commit nothing else would ask for another.
-    if let Some(session) = session.filter(|_| granted.as_ref().is_err_and(Error::may_pass)) {
-        spawn_for(&session.clone(), async move {
-            tokio::time::sleep(WAKE_AGAIN).await;
-            renew_wake(&shared, session).await
-        });
-    }
-    granted
+/// Whether the capsule could be in a record already: a backup may have been restored since it was queued, or
+/// an earlier claim may have ended without proof.
+fn is_doubtful(job: &Job, started_after: u64) -> bool {
+    job.first_seq <= started_after || job.exposed || job.unreadable.is_some()
 }
 
-fn grant(tx: &mut Tx, ClaimRequest { reader, claim, job: only }: ClaimRequest) -> Result<Vec<Capsule>> {
-    let db = tx.db()?;
-    // A reader that never got its answer asks again, and gets the same one.
-    let mut granted = inbox::claimed(db, &reader)?;
-    granted.retain(|job| job.claim.as_ref() == Some(&claim));
-    if !granted.is_empty() {
-        return granted.iter().map(|job| Ok(open(db, job)?)).collect();
-    }
-    let mut capsules = Vec::new();
-    match only {
-        Some(id) => {
-            let job = tx.job(&id)?.filter(|job| job.handoff.target == reader && job.is_waiting());
-            capsules.extend(job.map(|job| open(db, job)).transpose()?);
+/// The waiting capsules that must be looked for in the reader's record before it may claim them.
+pub(super) fn doubtful(services: &Services, request: &ClaimRequest) -> Result<Vec<Job>> {
+    let mut waiting = services.reader.look_up(|db| inbox::oldest(db, &request.reader(), MAX_CAPSULES))?;
+    waiting.retain(|job| is_doubtful(job, services.started_after));
+    Ok(waiting)
+}
+
+/// `cleared` are the doubtful jobs that are known to be absent from the reader's record, if it has one.
+pub(super) async fn grant(
+    services: &Services,
+    request: ClaimRequest,
+    cleared: Option<Vec<String>>,
+) -> Result<Claimed> {
+    let reader = request.reader();
+    let own_inbox = request.recording_conversation().cloned();
+    let budget = own_inbox.or(reader.agent.clone()).unwrap_or(Address::Stdout).budget();
+    let ClaimRequest { claim, job: only, .. } = request;
+    services
+        .journal
+        .write(Grant { reader, claim, only, budget, cleared, started_after: services.started_after })
+        .await
+}
+
+struct Grant {
+    reader: Participant,
+    claim: Claim,
+    only: Option<String>,
+    budget: Budget,
+    cleared: Option<Vec<String>>,
+    started_after: u64,
+}
+
+impl Request for Grant {
+    type Answer = Claimed;
+
+    fn apply(&self, tx: &mut Tx) -> Result<Claimed> {
+        let db = tx.db()?;
+        // A reader that never got its answer asks again, and gets the same one.
+        let mut granted = inbox::claimed(db)?;
+        granted.retain(|job| job.claim().is_some_and(|claim| claim.id == self.claim.id));
+        if !granted.is_empty() {
+            let capsules = granted.iter().map(|job| open(db, job)).collect::<Result<_, _>>()?;
+            return Ok(Claimed { capsules, left: 0 });
         }
-        None => {
-            let mut chars = 0;
-            inbox::waiting(db, &reader, |job| {
+
+        let (mut claimed, mut claims, mut cost) = (Claimed::default(), Vec::new(), 0);
+        let mut consider = |job: Job| {
+            if !self.may_take(&job) {
+                return Ok(Continue(()));
+            }
+            if cost <= self.budget.limit() {
                 let capsule = open(db, &job)?;
-                chars += capsule.text.chars().count();
-                if chars > TURN_CHARS && !capsules.is_empty() {
-                    return Ok(ControlFlow::Break(()));
+                cost += self.budget.cost(&capsule.text);
+                if cost <= self.budget.limit() || claims.is_empty() {
+                    claims.push((job.id.clone(), self.claim_for(&job)));
+                    claimed.capsules.push(capsule);
+                    return Ok(Continue(()));
                 }
-                capsules.push(capsule);
-                Ok(ControlFlow::Continue(()))
-            })?;
+            }
+            claimed.left += 1;
+            Ok(if claimed.left < MAX_CAPSULES { Continue(()) } else { Break(()) })
+        };
+        match &self.only {
+            None => inbox::waiting(db, &self.reader, consider)?,
+            Some(id) => {
+                if let Some(job) = tx.job(id)?.filter(|job| job.is_waiting() && self.reader.is_target_of(job))
+                {
+                    let _ = consider(job.clone())?;
+                }
+            }
+        }
+        for (job, claim) in claims {
+            tx.execute(&job, Command::Claim(claim))?;
+        }
+        Ok(claimed)
+    }
+}
+
+impl Grant {
+    fn may_take(&self, job: &Job) -> bool {
+        let handoff = &job.handoff;
+        match &self.cleared {
+            // A conversation's own mail needs the proof of its record.
+            None => handoff.target.conversation().is_none(),
+            Some(cleared) => {
+                // Mail with no project is for a model that asks for it, and never joins a prompt unasked.
+                let is_for_anyone =
+                    matches!(handoff.target, Address::Agent(_)) && handoff.target_project.is_none();
+                !is_for_anyone && (!is_doubtful(job, self.started_after) || cleared.contains(&job.id))
+            }
         }
     }
-    for capsule in &capsules {
-        tx.execute(&capsule.job, Command::Claim(claim.clone()))?;
+
+    /// A claim on a shared inbox's mail says whose record to look in.
+    fn claim_for(&self, job: &Job) -> Claim {
+        let mut claim = self.claim.clone();
+        if let Proof::Record { conversation, .. } = &mut claim.proof {
+            *conversation = self.reader.conversation.clone().filter(|reader| *reader != job.handoff.target);
+        }
+        claim
     }
-    Ok(capsules)
 }
 
 fn open(db: &Connection, job: &Job) -> sideband_events::Result<Capsule> {
     let title = job.handoff.source_title.map(|title| texts::require(db, title)).transpose()?;
-    let source = capsule::shorten(&title.unwrap_or_else(|| job.handoff.source.to_string()), 44);
+    let source = shorten(&title.unwrap_or_else(|| job.handoff.source.to_string()), 44);
     let start = capsule::first_line(&capsule::body(db, job)?.unwrap_or_default());
-    let summary = capsule::shorten(&format!("From {source}: {start}"), 120);
+    let summary = shorten(&format!("From {source}: {start}"), 120);
     Ok(Capsule { job: job.id.clone(), text: capsule::require(db, job)?, summary })
 }
 
-/// Asks the Session's log what became of each claimed capsule. Nothing else ever ends a Session's claim.
-async fn settle(shared: &Shared, session: &str) -> Result<()> {
-    let reader = Address::Session(session.into());
-    let claimed = shared.journal.read(move |db| Ok(inbox::claimed(db, &reader)?)).await?;
-    let mut by_claim: BTreeMap<String, (Claim, Vec<String>)> = BTreeMap::new();
-    for (claim, job) in claimed.into_iter().filter_map(|job| Some((job.claim?, job.id))) {
-        by_claim.entry(claim.id.clone()).or_insert((claim, Vec::new())).1.push(job);
-    }
-    for (Claim { id: claim, turn, position }, jobs) in by_claim.into_values() {
-        let sought = Sought::Claimed { claim: claim.clone(), turn, position };
-        let traces =
-            shared.host()?.trace(TraceQuery { session: session.into(), sought, jobs: jobs.clone() }).await?;
-        let record = move |tx: &mut Tx| {
-            for (job, trace) in jobs.iter().zip(traces) {
-                let command = match trace {
-                    Trace::Present => Command::Receive { claim: claim.clone() },
-                    Trace::Absent => Command::Release { claim: claim.clone(), unseen: true },
-                    Trace::Pending => continue,
-                };
-                // Another look at the same log may have been quicker.
-                tx.attempt(job, command)?.ok();
-            }
-            Ok(())
-        };
-        shared.journal.insist(record).await?;
-    }
-    Ok(())
+/// Ends the claim of a reader that keeps no record: received if it says so, else back in the inbox, perhaps seen.
+pub(crate) struct EndClaim {
+    pub claim: String,
+    pub received: bool,
 }
 
-pub(super) fn settle_in_background(shared: Rc<Shared>, session: String) {
-    spawn_for(&session.clone(), async move {
-        for pause in LOOK_AGAIN_MS {
-            match settle(&shared, &session).await {
-                Err(Error::Host(_)) => tokio::time::sleep(Duration::from_millis(pause)).await,
-                done => return done,
+impl Request for EndClaim {
+    type Answer = ();
+
+    fn apply(&self, tx: &mut Tx) -> Result<()> {
+        let ended = Claim { id: self.claim.clone(), proof: Proof::Word };
+        for job in inbox::claimed(tx.db()?)?.into_iter().filter(|job| job.claim() == Some(&ended)) {
+            let claim = ended.id.clone();
+            if self.received {
+                tx.execute(&job.id, Command::Receive { claim })?;
+                continue;
+            }
+            tx.execute(&job.id, Command::Release { claim, unseen: false })?;
+            if job.handoff.target == Address::Stdout {
+                FailDelivery { jobs: vec![job.id], why: NO_READER.into() }.apply(tx)?;
             }
         }
-        settle(&shared, &session).await
-    });
-}
-
-/// Ends the claim of a reader that has no log: received if it says so, else back in the inbox, perhaps seen.
-pub(crate) async fn close(shared: &Shared, reader: Address, claim: String, received: bool) -> Result<()> {
-    let command =
-        if received { Command::Receive { claim } } else { Command::Release { claim, unseen: false } };
-    let record = move |tx: &mut Tx| {
-        // Jobs under the reader's other claims refuse it.
-        inbox::claimed(tx.db()?, &reader)?
-            .iter()
-            .try_for_each(|job| tx.attempt(&job.id, command.clone()).map(drop))
-    };
-    shared.journal.insist(record).await
-}
-
-/// Makes every capsule in a Session's inbox quiet.
-pub(crate) async fn drop_wakes(shared: &Shared, session: String) -> Result<()> {
-    let record = move |tx: &mut Tx| {
-        let (db, target) = (tx.db()?, Address::Session(session));
-        let jobs = [inbox::waking(db, &target)?, inbox::claimed(db, &target)?].concat();
-        jobs.iter().try_for_each(|job| tx.attempt(&job.id, Command::DropWake).map(drop))
-    };
-    shared.journal.insist(record).await
+        Ok(())
+    }
 }

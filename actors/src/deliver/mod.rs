@@ -1,55 +1,69 @@
-//! Deliver: puts capsules into inboxes, keeps DSH told of them, and sees each claim to its outcome.
+//! Deliver: puts capsules into inboxes, keeps hosts told of them, and sees each claim to its outcome.
+//!
+//! The actor only sorts its messages into mailboxes: one for each job that is arriving, one for each
+//! conversation, and one for each Room.
 
+mod arrival;
 mod claims;
+mod conversation;
+mod receipts;
 mod rooms;
+mod wakes;
 
 use std::rc::Rc;
 
 use actix::{Actor, Addr, Context, Handler, Message, ResponseFuture};
-use sideband_events::{Address, Command, Delivery, Failure, Fault, Job, State, texts};
-use sideband_projections::inbox;
+use sideband_events::{Address, Effect, Job};
+use tokio::sync::oneshot;
 
-pub use self::claims::{Capsule, ClaimRequest};
-pub(crate) use self::claims::{close, drop_wakes};
-use self::rooms::Rooms;
-use crate::{
-    Error, Result,
-    journal::{Committed, InboxChange, Tx},
-    ports::{Host, Mail, NewSession, Wake},
-    reach,
-    shared::{Shared, detail, patiently, spawn_for},
+pub use self::claims::{Capsule, ClaimRequest, Claimed};
+use self::{
+    arrival::Arrivals,
+    conversation::{Conversations, Errand},
+    rooms::Rooms,
 };
+pub(crate) use self::{
+    claims::{EndClaim, NO_READER},
+    wakes::drop_wakes,
+};
+use crate::{error::Result, journal::InboxChange, mailboxes::Mailboxes, ports::Mail, services::Services};
 
 pub(crate) struct Deliver {
-    shared: Rc<Shared>,
-    rooms: Rc<Rooms>,
+    services: Rc<Services>,
+    arrivals: Rc<Mailboxes<Arrivals>>,
+    conversations: Rc<Mailboxes<Conversations>>,
+    rooms: Rc<Mailboxes<Rooms>>,
 }
 
-/// A Session's log may now say more about the capsules that went to it.
+/// A job needs this effect, and its host is attached.
 #[derive(Message)]
 #[rtype("()")]
-pub(crate) struct Settle(pub String);
+pub(crate) struct Perform(pub Effect, pub Job);
+
+/// A conversation's record may now say more about the capsules that went to it.
+#[derive(Message)]
+#[rtype("()")]
+pub(crate) struct RecordChanged(pub Address);
+
+/// A conversation with mail may have been archived or deleted.
+#[derive(Message)]
+#[rtype("()")]
+pub(crate) struct CheckTarget(pub Address);
+
+/// Looks whether a waiting capsule is in its target's record already.
+#[derive(Message)]
+#[rtype("Result<()>")]
+pub(crate) struct CheckEarlier(pub Job);
 
 impl Deliver {
-    pub fn start(shared: Rc<Shared>) -> Addr<Self> {
-        Actor::start(Self { rooms: Rc::new(Rooms::new(shared.clone())), shared })
-    }
-
-    fn advance(&self, job: &Job) {
-        let (shared, job) = (self.shared.clone(), job.clone());
-        let id = job.id.clone();
-        match (&job.handoff.target, job.state, job.claim.clone()) {
-            (Address::Session(_) | Address::Room(_), ..) if shared.host.is_none() => {}
-            (Address::Room(room), State::Delivering | State::Delivered, _) => self.rooms.advance(room, &id),
-            (_, State::Delivering, _) => drop(spawn_for(&id, to_inbox(shared, job))),
-            // A claim shows here only at start-up: an intent with no outcome.
-            (Address::Session(session), _, Some(_)) => claims::settle_in_background(shared, session.clone()),
-            (reader, _, Some(claim)) => {
-                let reader = reader.clone();
-                spawn_for(&id, async move { close(&shared, reader, claim.id, false).await });
-            }
-            _ => {}
-        }
+    pub fn start(services: Rc<Services>) -> Addr<Self> {
+        let background = &services.background;
+        Actor::start(Self {
+            arrivals: Mailboxes::new(Arrivals(services.clone()), background.clone()),
+            conversations: Mailboxes::new(Conversations(services.clone()), background.clone()),
+            rooms: Mailboxes::new(Rooms::new(services.clone()), background.clone()),
+            services,
+        })
     }
 }
 
@@ -57,97 +71,82 @@ impl Actor for Deliver {
     type Context = Context<Self>;
 }
 
-impl Handler<Committed> for Deliver {
+impl Handler<Perform> for Deliver {
     type Result = ();
 
-    fn handle(&mut self, Committed(changes): Committed, _: &mut Context<Self>) {
-        if let Some(host) = &self.shared.host {
-            for InboxChange { session, flags, concerns_wake } in &changes.inboxes {
-                host.set_mail(Mail { session: session.clone(), waiting: flags.has_mail });
-                if *concerns_wake {
-                    let wake = Wake { session: session.clone(), wanted: flags.wants_wake };
-                    spawn_for(session, set_wake(self.shared.clone(), wake));
-                }
+    fn handle(&mut self, Perform(effect, job): Perform, _: &mut Context<Self>) {
+        match (effect, job.claim()) {
+            (Effect::Deliver, _) => self.arrivals.post(job.id, ()),
+            (Effect::ServeRoom, _) => self.rooms.post(job.handoff.target.clone(), job.id),
+            (Effect::CheckRecord, _) => self.conversations.post(job.reader().clone(), Errand::CHECK_CLAIMS),
+            // The reader's connection ended with the engine that granted the claim.
+            (Effect::AwaitWord, Some(claim)) if job.last_seq <= self.services.started_after => {
+                let (journal, end) =
+                    (self.services.journal.clone(), EndClaim { claim: claim.id.clone(), received: false });
+                self.services.background.spawn(&job.id, async move { journal.write_retrying(end).await });
             }
+            // One turn takes all of an inbox's capsules, so a wake is asked for when the inbox changes.
+            (Effect::Wake | Effect::AwaitWord | Effect::Summarize, _) => {}
         }
-        changes.entered.iter().for_each(|job| self.advance(job));
+    }
+}
+
+impl Handler<InboxChange> for Deliver {
+    type Result = ();
+
+    fn handle(&mut self, change: InboxChange, _: &mut Context<Self>) {
+        let Some((kind, id)) = change.conversation.conversation() else { return };
+        let Ok(hosts) = self.services.hosts.all(kind) else { return };
+        for host in hosts {
+            host.records.set_mail(Mail { conversation: id.into(), waiting: change.flags.has_mail });
+        }
+        if change.concerns_wake {
+            self.conversations.post(change.conversation, Errand::UPDATE_WAKE);
+        }
     }
 }
 
 impl Handler<ClaimRequest> for Deliver {
-    type Result = ResponseFuture<Result<Vec<Capsule>>>;
+    type Result = ResponseFuture<Result<Claimed>>;
 
     fn handle(&mut self, request: ClaimRequest, _: &mut Context<Self>) -> Self::Result {
-        Box::pin(claims::claim(self.shared.clone(), request))
+        let Some(conversation) = request.recording_conversation().cloned() else {
+            let services = self.services.clone();
+            return Box::pin(async move { claims::grant(&services, request, None).await });
+        };
+        let (reply, claimed) = oneshot::channel();
+        self.conversations.post(conversation, Errand::Claim(request, reply));
+        Box::pin(async { claimed.await? })
     }
 }
 
-impl Handler<Settle> for Deliver {
+impl Handler<RecordChanged> for Deliver {
     type Result = ();
 
-    fn handle(&mut self, Settle(session): Settle, _: &mut Context<Self>) {
-        self.rooms.look_again(&session);
-        claims::settle_in_background(self.shared.clone(), session);
-    }
-}
-
-/// Makes sure that the target is there, then records the capsule as in its inbox.
-async fn to_inbox(shared: Rc<Shared>, job: Job) -> Result<()> {
-    let mut wake = job.handoff.delivery == Delivery::Wakeup;
-    if let Address::Session(session) = &job.handoff.target {
-        if let Err(why) = prepare(&shared, shared.host()?, &job, session).await {
-            return fail(&shared, &job.id, &why).await;
+    fn handle(&mut self, RecordChanged(conversation): RecordChanged, _: &mut Context<Self>) {
+        for (room, job) in self.rooms.recipient.take_watchers(&conversation) {
+            self.rooms.post(room, job);
         }
-        // The Session may have been given more access since a client's job was admitted.
-        if wake && matches!(job.handoff.source, Address::Agent(_)) {
-            wake = reach::may_wake(&shared, session).await.unwrap_or(false);
-        }
-    }
-    shared.journal.execute(&job.id, Command::Deliver { wake }).await.map(drop)
-}
-
-async fn prepare(shared: &Shared, host: &dyn Host, job: &Job, session: &str) -> Result<()> {
-    if let (true, Address::Session(source), Some(title)) =
-        (job.handoff.creates_target, &job.handoff.source, job.handoff.target_title)
-    {
-        let title = shared.journal.read(move |db| Ok(texts::require(db, title)?)).await?;
-        let new = NewSession { id: session.into(), title, like: source.clone() };
-        return Ok(patiently(async || host.create_session(new.clone()).await).await?);
-    }
-    match patiently(async || host.sessions(Some(vec![session.into()])).await).await?.first() {
-        None => Err(Error::Refused("the Session no longer exists".into())),
-        Some(found) if found.archived => Err(Error::Refused("the Session has been archived".into())),
-        Some(_) => Ok(()),
+        self.conversations.post(conversation, Errand::CHECK_CLAIMS);
     }
 }
 
-async fn fail(shared: &Shared, id: &str, why: &Error) -> Result<()> {
-    tracing::warn!("the target cannot be reached");
-    let (id, why) = (id.to_owned(), detail(why));
-    let record = move |tx: &mut Tx| {
-        let failure = Failure { fault: Fault::Target, detail: Some(tx.text(&why)?) };
-        tx.execute(&id, Command::FailDelivery(failure)).map(drop)
-    };
-    shared.journal.insist(record).await
-}
+impl Handler<CheckTarget> for Deliver {
+    type Result = ();
 
-/// Schedules or withdraws a Session's turn.
-async fn set_wake(shared: Rc<Shared>, wake: Wake) -> Result<()> {
-    let session = wake.session.clone();
-    if shared.host()?.set_wake(wake).await.is_ok() { Ok(()) } else { renew_wake(&shared, session).await }
-}
-
-/// Tells DSH, from what is true now, whether a Session is owed a turn. Where DSH cannot start one, the
-/// capsules wait quietly.
-async fn renew_wake(shared: &Shared, session: String) -> Result<()> {
-    let host = shared.host()?;
-    let tell = async || {
-        let target = Address::Session(session.clone());
-        let flags = shared.journal.read(move |db| Ok(inbox::flags(db, &target)?)).await;
-        host.set_wake(Wake { session: session.clone(), wanted: flags.is_ok_and(|it| it.wants_wake) }).await
-    };
-    if patiently(tell).await.is_err() {
-        drop_wakes(shared, session).await?;
+    fn handle(&mut self, CheckTarget(conversation): CheckTarget, _: &mut Context<Self>) {
+        self.conversations.post(conversation, Errand::CheckTarget);
     }
-    Ok(())
+}
+
+impl Handler<CheckEarlier> for Deliver {
+    type Result = ResponseFuture<Result<()>>;
+
+    fn handle(&mut self, CheckEarlier(job): CheckEarlier, _: &mut Context<Self>) -> Self::Result {
+        let services = self.services.clone();
+        Box::pin(async move {
+            let target = job.handoff.target.clone();
+            receipts::check_earlier(&services, &target, vec![job]).await.map(|_| ())
+        })
+    }
 }

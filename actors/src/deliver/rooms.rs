@@ -1,4 +1,6 @@
 //! Delivery to a Room: member by member, with an intent before each and an outcome after.
+//!
+//! A Room takes one operation at a time, so each has a mailbox of the jobs to take further.
 
 use std::{
     cell::RefCell,
@@ -7,210 +9,239 @@ use std::{
     time::Duration,
 };
 
-use sideband_events::{Command, Job, Member, MemberOutcome, State};
-use sideband_projections::{capsule, jobs};
-use tokio::sync::Mutex;
+use sideband_events::{
+    Address, Command, HostKind, Job, Member, MemberOutcome, State,
+    receipt::{Presence, presence},
+};
+use sideband_projections::{Refusal, capsule};
 
-use super::fail;
 use crate::{
-    Error, Result,
-    capture::{self, clean_title},
-    error::refuse,
-    journal::Tx,
-    ports::{HostError, MemberMessage, RoomInfo, Sought, Trace, TraceQuery},
-    shared::{Shared, detail, patiently, spawn_for},
+    background::{detail, patiently},
+    directory::{self, clean_title},
+    error::{Error, Result},
+    journal::{FailDelivery, Request, Tx},
+    mailboxes::{Mailboxes, Recipient},
+    ports::{HostError, MemberInfo, MemberMessage, RecordQuery, Sought},
+    services::Services,
 };
 
 /// The Room plugin's words for "busy with someone else's operation", which passes.
 const BUSY: &str = "in progress";
 
 pub(super) struct Rooms {
-    shared: Rc<Shared>,
-    /// A Room takes one operation at a time.
-    turns: RefCell<BTreeMap<String, Rc<Mutex<()>>>>,
-    /// By member Session: the Rooms and jobs that wait for its log.
-    waiting: RefCell<BTreeMap<String, BTreeSet<(String, String)>>>,
+    services: Rc<Services>,
+    /// By member: the Rooms and jobs that wait for its log.
+    watchers: RefCell<BTreeMap<Address, BTreeSet<(Address, String)>>>,
+}
+
+impl Recipient for Rooms {
+    type Key = Address;
+    /// A job's id.
+    type Message = String;
+
+    /// Takes a job as far as it can go now.
+    async fn handle(mailboxes: &Rc<Mailboxes<Self>>, _: &Address, id: String) -> Result<()> {
+        let (rooms, services) = (&mailboxes.recipient, &mailboxes.recipient.services);
+        // `Sending` shows here only after a crash, and is settled by looking, never by sending again.
+        rooms.observe(&id).await?;
+        let job = services.job(&id)?;
+        if job.state == State::Delivering && !job.cancel_requested {
+            let job = match rooms.present_members(&job).await? {
+                Ok(members) => services.journal.write_retrying(ListMembers { job: job.id, members }).await?,
+                Err(why) => {
+                    return services.journal.write_retrying(FailDelivery { jobs: vec![id], why }).await;
+                }
+            };
+            for member in job.members().iter().filter(|member| member.outcome == MemberOutcome::Waiting) {
+                match rooms.change(&job, member, MemberOutcome::Sending).await {
+                    // A cancel has come.
+                    Err(Error::Refused(_)) => break,
+                    intent => intent?,
+                }
+                rooms.send(&job, member).await?;
+            }
+            rooms.observe(&id).await?;
+        }
+        services.journal.execute(&id, Command::ConcludeRoom).await.map(|_| ())
+    }
+
+    fn covers(queued: &String, new: &String) -> bool {
+        queued == new
+    }
 }
 
 impl Rooms {
-    pub fn new(shared: Rc<Shared>) -> Self {
-        Self { shared, turns: RefCell::default(), waiting: RefCell::default() }
+    pub fn new(services: Rc<Services>) -> Self {
+        Self { services, watchers: RefCell::default() }
     }
 
-    /// Takes a job as far as it can go now.
-    pub fn advance(self: &Rc<Self>, room: &str, id: &str) {
-        let turn = self.turns.borrow_mut().entry(room.into()).or_default().clone();
-        let (this, room, job) = (self.clone(), room.to_owned(), id.to_owned());
-        spawn_for(id, async move {
-            let _turn = turn.lock().await;
-            this.serve(&room, &job).await
-        });
+    /// The Rooms and jobs that were waiting for this member's log.
+    pub fn take_watchers(&self, member: &Address) -> BTreeSet<(Address, String)> {
+        self.watchers.borrow_mut().remove(member).unwrap_or_default()
     }
 
-    pub fn look_again(self: &Rc<Self>, session: &str) {
-        let jobs = self.waiting.borrow_mut().remove(session);
-        jobs.into_iter().flatten().for_each(|(room, job)| self.advance(&room, &job));
-    }
-
-    async fn serve(&self, room: &str, id: &str) -> Result<()> {
-        // `Sending` shows here only after a crash, and is settled by looking, never by sending again.
-        self.observe(room, id).await?;
-        let job = self.job(id).await?;
-        if job.state == State::Delivering && !job.cancel_requested {
-            let job = match self.find(&job, room).await {
-                Ok(found) => self.list_members(id, found).await?,
-                Err(why) => return fail(&self.shared, id, &why).await,
-            };
-            for member in job.members.iter().filter(|it| it.outcome == MemberOutcome::Waiting) {
-                match self.change(id, member, MemberOutcome::Sending).await {
-                    Err(Error::Refused(_)) => break,
-                    intent => intent?,
-                };
-                self.send(room, &job, member).await?;
-            }
-            self.observe(room, id).await?;
-        }
-        self.shared.journal.execute(id, Command::ConcludeRoom).await.map(drop)
-    }
-
-    async fn job(&self, id: &str) -> Result<Job> {
-        let id = id.to_owned();
-        self.shared
-            .journal
-            .read(move |db| jobs::get(db, &id)?.map_or_else(|| refuse("no such job"), Ok))
-            .await
-    }
-
-    /// The Room, if the sender still leads it. The Room plugin may load after Sideband, so this is patient.
-    async fn find(&self, job: &Job, room: &str) -> Result<RoomInfo> {
-        let list = async || {
-            capture::rooms(&self.shared, &job.handoff.source)
-                .await
-                .map_err(|why| HostError::Refused(why.to_string()))
+    /// The members, if the sender still leads the Room, or else why nothing can be sent.
+    async fn present_members(&self, job: &Job) -> Result<Result<Vec<MemberInfo>, String>> {
+        // The Room plugin may load after Sideband, so a refusal too is tried again.
+        let list = async || match directory::rooms(&self.services, &job.handoff.source).await {
+            Err(Error::Refused(refusal)) => Err(Error::Host(HostError::Refused(refusal.to_string()))),
+            outcome => outcome,
         };
-        let rooms = patiently(list).await.map_err(|why| Error::Refused(why.to_string()))?;
-        match rooms.into_iter().find(|it| it.id == room) {
-            None => refuse("the Room is closed, or the sender no longer leads it"),
-            Some(found) if found.members.is_empty() => refuse("the Room has no members"),
-            Some(found) => Ok(found),
-        }
-    }
-
-    /// Records who is to get it: everyone who has it already, and the Room's present members.
-    async fn list_members(&self, id: &str, room: RoomInfo) -> Result<Job> {
-        let id = id.to_owned();
-        let record = move |tx: &mut Tx| {
-            let mut members = tx.job(&id)?.map(|job| job.members.clone()).unwrap_or_default();
-            members.retain(|it| it.outcome != MemberOutcome::Waiting);
-            for it in room.members {
-                if !members.iter().any(|known| known.id == it.id) {
-                    let name = tx.text(&clean_title(&it.name))?;
-                    members.push(Member {
-                        id: it.id,
-                        name,
-                        session: it.session,
-                        outcome: MemberOutcome::Waiting,
-                    });
-                }
-            }
-            tx.execute(&id, Command::ListMembers(members)).cloned()
+        let rooms = match patiently(list).await {
+            Err(Error::Host(why)) => return Ok(Err(detail(&why))),
+            outcome => outcome?,
         };
-        self.shared.journal.insist(record).await
+        Ok(match rooms.into_iter().find(|room| Address::Room(room.id.clone()) == job.handoff.target) {
+            None => Err("the Room is closed, or the sender no longer leads it".into()),
+            Some(room) if room.members.is_empty() => Err("the Room has no members".into()),
+            Some(room) => Ok(room.members),
+        })
     }
 
-    async fn change(&self, id: &str, member: &Member, outcome: MemberOutcome) -> Result<Job> {
-        self.shared.journal.execute(id, Command::ChangeMember { member: member.id.clone(), outcome }).await
+    async fn change(&self, job: &Job, member: &Member, outcome: MemberOutcome) -> Result<()> {
+        let command = Command::ChangeMember { member: member.id.clone(), outcome };
+        self.services.journal.execute(&job.id, command).await.map(|_| ())
     }
 
     /// Sends to one member whose intent is recorded, and records the outcome.
-    async fn send(&self, room: &str, job: &Job, member: &Member) -> Result<()> {
-        // A retry follows an unknown outcome, so it looks first, and skips a member that has the capsule.
-        let earlier = match &member.session {
-            Some(session) if job.exposed => self.trace(room, &job.id, session).await,
-            _ => Some(Trace::Absent),
-        };
+    async fn send(&self, job: &Job, member: &Member) -> Result<()> {
+        // After an unknown outcome or a restored backup, the member may have the capsule already.
+        let may_have_it = member.session.is_some() && (job.exposed || self.services.is_inherited(job));
+        let earlier = if may_have_it { self.look(job, member).await? } else { Presence::Absent };
         let outcome = match earlier {
-            Some(Trace::Absent) => match self.ask_room(room, job, member).await {
+            Presence::Present | Presence::Pending => MemberOutcome::Sent,
+            Presence::Unknown => MemberOutcome::Unknown,
+            Presence::Absent => match self.ask_room(job, member).await {
                 // A member that is no Session has no log to look at: the Room's word is all there is.
                 Ok(()) if member.session.is_none() => MemberOutcome::Received,
                 Ok(()) => MemberOutcome::Sent,
                 Err(Error::Host(HostError::Silent(_))) => MemberOutcome::Unknown,
                 // The Room can also fail after the member has it, as when it cannot save its own history.
-                Err(why) => match self.trace_member(room, &job.id, member).await {
-                    Some(Trace::Present | Trace::Pending) => MemberOutcome::Sent,
-                    _ => return self.refused(&job.id, member, &why).await,
+                Err(Error::Host(why)) => match self.look(job, member).await? {
+                    Presence::Present | Presence::Pending => MemberOutcome::Sent,
+                    Presence::Absent | Presence::Unknown => {
+                        let refusal = MemberRefused {
+                            job: job.id.clone(),
+                            member: member.id.clone(),
+                            why: detail(&why),
+                        };
+                        return self.services.journal.write_retrying(refusal).await;
+                    }
                 },
+                Err(error) => return Err(error),
             },
-            Some(Trace::Present | Trace::Pending) => MemberOutcome::Sent,
-            None => MemberOutcome::Unknown,
         };
-        self.change(&job.id, member, outcome).await.map(drop)
+        self.change(job, member, outcome).await
     }
 
-    async fn ask_room(&self, room: &str, job: &Job, member: &Member) -> Result<()> {
-        let sideband_events::Address::Session(leader) = job.handoff.source.clone() else {
-            return refuse("no leader");
+    async fn ask_room(&self, job: &Job, member: &Member) -> Result<()> {
+        let (Some((host, leader)), Address::Room(room)) =
+            (job.handoff.source.conversation(), &job.handoff.target)
+        else {
+            return Err(Error::Internal(format!("job {} has no Room, or no leader", job.id)));
         };
-        let rendered = job.clone();
-        let text = self.shared.journal.read(move |db| Ok(capsule::require(db, &rendered)?)).await?;
-        let message = MemberMessage { leader, room: room.into(), member: member.id.clone(), text };
-        let host = self.shared.host()?;
+        let Some(rooms) = self.services.hosts.holder(host, leader).await?.and_then(|host| host.rooms.clone())
+        else {
+            let refusal = Refusal::HolderUnknown { conversation: job.handoff.source.clone(), host };
+            return Err(HostError::Refused(refusal.to_string()).into());
+        };
+        let text = self.services.reader.look_up(|db| capsule::require(db, job))?;
+        let message =
+            MemberMessage { leader: leader.into(), room: room.clone(), member: member.id.clone(), text };
         for pause_ms in [50, 200, 1_000, 3_000] {
-            match host.send_to_member(message.clone()).await {
+            match rooms.send_to_member(message.clone()).await {
                 Err(HostError::Refused(why)) if why.contains(BUSY) => {
                     tokio::time::sleep(Duration::from_millis(pause_ms)).await
                 }
                 done => return Ok(done?),
             }
         }
-        Ok(host.send_to_member(message).await?)
-    }
-
-    async fn refused(&self, id: &str, member: &Member, why: &Error) -> Result<()> {
-        let why = if let Error::Host(words) = why { detail(words) } else { detail(why) };
-        let (id, member) = (id.to_owned(), member.id.clone());
-        let record = move |tx: &mut Tx| {
-            let outcome = MemberOutcome::Refused { detail: tx.text(&why)? };
-            tx.execute(&id, Command::ChangeMember { member, outcome }).map(drop)
-        };
-        self.shared.journal.insist(record).await
+        Ok(rooms.send_to_member(message).await?)
     }
 
     /// Brings every member whose outcome is open up to what its log says.
-    async fn observe(&self, room: &str, id: &str) -> Result<()> {
-        for member in self.job(id).await?.members {
-            let outcome = match member.outcome {
-                was @ (MemberOutcome::Sending | MemberOutcome::Sent) => {
-                    match self.trace_member(room, id, &member).await {
-                        Some(Trace::Present) => MemberOutcome::Received,
-                        Some(Trace::Pending) => MemberOutcome::Sent,
-                        None if was == MemberOutcome::Sent => continue,
-                        Some(Trace::Absent) | None => MemberOutcome::Unknown,
-                    }
-                }
-                _ => continue,
+    async fn observe(&self, id: &str) -> Result<()> {
+        let job = self.services.job(id)?;
+        for member in job.members() {
+            if !matches!(member.outcome, MemberOutcome::Sending | MemberOutcome::Sent) {
+                continue;
+            }
+            let outcome = match self.look(&job, member).await? {
+                Presence::Present => MemberOutcome::Received,
+                Presence::Pending => MemberOutcome::Sent,
+                Presence::Unknown if member.outcome == MemberOutcome::Sent => continue,
+                Presence::Absent | Presence::Unknown => MemberOutcome::Unknown,
             };
             if outcome != member.outcome {
-                self.change(id, &member, outcome).await?;
+                self.change(&job, member, outcome).await?;
             }
         }
         Ok(())
     }
 
-    async fn trace_member(&self, room: &str, id: &str, member: &Member) -> Option<Trace> {
-        self.trace(room, id, member.session.as_ref()?).await
-    }
-
-    /// `None` if the log cannot be read. Until the answer is final, the Session's next change looks again.
-    async fn trace(&self, room: &str, id: &str, session: &str) -> Option<Trace> {
-        let watch = (room.to_owned(), id.to_owned());
-        self.waiting.borrow_mut().entry(session.into()).or_default().insert(watch.clone());
-        let host = self.shared.host().ok()?;
-        let query = TraceQuery { session: session.into(), sought: Sought::Relayed, jobs: vec![id.into()] };
-        let trace = patiently(async || host.trace(query.clone()).await).await.ok()?.pop()?;
-        if trace != Trace::Pending {
-            self.waiting.borrow_mut().entry(session.into()).or_default().remove(&watch);
+    /// Until the answer is final, the member's next change looks again.
+    async fn look(&self, job: &Job, member: &Member) -> Result<Presence> {
+        let Some(session) = &member.session else { return Ok(Presence::Unknown) };
+        // The process that cannot be asked would count as "pending", which here means that it was sent.
+        if !self.services.hosts.is_complete(HostKind::Dsh) {
+            return Err(Error::HostAbsent(HostKind::Dsh));
         }
-        Some(trace)
+        let (address, watcher) = (Address::session(session), (job.handoff.target.clone(), job.id.clone()));
+        self.watchers.borrow_mut().entry(address.clone()).or_default().insert(watcher.clone());
+        let query = RecordQuery {
+            conversation: session.clone(),
+            sought: Sought::Relayed,
+            jobs: vec![job.id.clone()],
+        };
+        let found = match patiently(async || self.services.hosts.look(HostKind::Dsh, &query).await).await {
+            Err(Error::Host(_)) => Presence::Unknown,
+            looks => presence(&job.id, &looks?),
+        };
+        if matches!(found, Presence::Present | Presence::Absent) {
+            self.watchers.borrow_mut().entry(address).or_default().remove(&watcher);
+        }
+        Ok(found)
+    }
+}
+
+/// Records who is to get it: everyone who has it already, and the Room's present members.
+struct ListMembers {
+    job: String,
+    members: Vec<MemberInfo>,
+}
+
+impl Request for ListMembers {
+    type Answer = Job;
+
+    fn apply(&self, tx: &mut Tx) -> Result<Job> {
+        let mut members = tx.job(&self.job)?.map(|job| job.members().to_vec()).unwrap_or_default();
+        members.retain(|member| member.outcome != MemberOutcome::Waiting);
+        for MemberInfo { id, name, session } in &self.members {
+            if !members.iter().any(|known| known.id == *id) {
+                let name = tx.text(&clean_title(name))?;
+                members.push(Member {
+                    id: id.clone(),
+                    name,
+                    session: session.clone(),
+                    outcome: MemberOutcome::Waiting,
+                });
+            }
+        }
+        tx.execute(&self.job, Command::ListMembers(members)).cloned()
+    }
+}
+
+struct MemberRefused {
+    job: String,
+    member: String,
+    why: String,
+}
+
+impl Request for MemberRefused {
+    type Answer = ();
+
+    fn apply(&self, tx: &mut Tx) -> Result<()> {
+        let outcome = MemberOutcome::Refused { detail: tx.text(&self.why)? };
+        tx.execute(&self.job, Command::ChangeMember { member: self.member.clone(), outcome }).map(|_| ())
     }
 }

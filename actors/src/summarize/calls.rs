@@ -7,7 +7,7 @@ use futures::{
     future::{LocalBoxFuture, WeakShared},
 };
 use sha2::{Digest, Sha256};
-use sideband_events::{Command, Exchange, Failure, Fault, Usage};
+use sideband_events::{Fault, HostKind, Route, Usage};
 use sideband_models::{Attempts, CallError, JUDGE_REVISION, Retry, judge};
 use sideband_projections::answers::{self, Answer};
 use sideband_redact::redact;
@@ -18,13 +18,14 @@ use tokio::{
 };
 
 use super::{
+    progress::{Reply, Step},
     slots::{Slot, Slots},
     task::{Batch, SummaryError, Task},
 };
 use crate::{
-    Error, Result,
-    journal::{Journal, Tx},
-    ports::{Model, ModelRequest},
+    error::{Error, Result},
+    ports::{Completion, HostError, ModelName, ModelRequest},
+    services::Services,
 };
 
 /// A running digest of everything that decides a call's answer, and of nothing particular to a job.
@@ -33,7 +34,7 @@ pub(super) struct Key(Sha256);
 
 impl Key {
     pub fn new(task: &Task, prompt: &Prompt) -> Self {
-        let max_tokens = task.config.settings.max_output_tokens;
+        let max_tokens = task.settings.max_output_tokens;
         let call = (JUDGE_REVISION, &task.job.route, max_tokens, &prompt.system, &prompt.user);
         Self(Sha256::new_with_prefix(serde_json::to_vec(&call).expect("strings and numbers serialize")))
     }
@@ -60,16 +61,15 @@ pub(super) struct Call {
 type PendingAnswer = LocalBoxFuture<'static, Result<(Answer, bool), SummaryError>>;
 
 pub(super) struct Calls {
-    journal: Journal,
-    model: Rc<dyn Model>,
+    services: Rc<Services>,
     slots: Slots,
     /// Weak, so that a call is aborted once the last job that waits for it is. The number is `fresh_after`.
     pending: RefCell<BTreeMap<(String, u64), WeakShared<PendingAnswer>>>,
 }
 
 impl Calls {
-    pub fn new(journal: Journal, model: Rc<dyn Model>, slots: Rc<Semaphore>) -> Self {
-        Self { journal, model, slots: Slots::new(slots), pending: RefCell::default() }
+    pub fn new(services: Rc<Services>, slots: Rc<Semaphore>) -> Self {
+        Self { services, slots: Slots::new(slots), pending: RefCell::default() }
     }
 
     /// The place in `keys` of the last one whose answer is stored.
@@ -83,7 +83,7 @@ impl Calls {
             }
             Ok(None)
         };
-        self.journal.read(search).await
+        self.services.reader.read(search).await
     }
 
     pub async fn ask(self: &Rc<Self>, task: &Rc<Task>, call: Call) -> Result<Answer, SummaryError> {
@@ -103,7 +103,7 @@ impl Calls {
             pending
         });
         if !leads {
-            self.journal.insist(task.start()).await?;
+            self.record(task, Step::Joined).await?;
         }
         let outcome = pending.await;
         if matches!(outcome, Err(SummaryError::Call(_) | SummaryError::Engine(_))) {
@@ -111,13 +111,7 @@ impl Calls {
         }
         let (answer, paid) = outcome?;
         if !(leads && paid) {
-            let (id, start, answer) = (task.job.id.clone(), task.start(), answer.clone());
-            let reuse = move |tx: &mut Tx| {
-                start(tx)?;
-                let exchange = exchange(tx, &key, &answer, part)?;
-                tx.execute(&id, Command::ReuseCall(exchange)).map(drop)
-            };
-            self.journal.insist(reuse).await?;
+            self.record(task, Step::CallReused(Reply { key, answer: answer.clone(), part })).await?;
         }
         Ok(answer)
     }
@@ -128,8 +122,9 @@ impl Calls {
         batch: Rc<Batch>,
         call: Call,
     ) -> Result<(Answer, bool), SummaryError> {
-        let (key, after) = (call.key.clone(), task.job.fresh_after);
-        if let Some(answer) = self.journal.read(move |db| Ok(answers::find(db, &key, after)?)).await? {
+        if let Some(answer) =
+            self.services.reader.look_up(|db| answers::find(db, &call.key, task.job.fresh_after))?
+        {
             return Ok((answer, false));
         }
         let _place = batch.places.acquire().await.map_err(|_| Error::Stopped)?;
@@ -144,7 +139,7 @@ impl Calls {
         call: &Call,
     ) -> Result<Answer, SummaryError> {
         let mut prompt = Prompt::clone(&call.prompt);
-        let mut max_tokens = task.config.settings.max_output_tokens;
+        let mut max_tokens = task.settings.max_output_tokens;
         let mut attempts = Attempts::default();
         // Waits for a call that is trying again, to see how that ends.
         drop(batch.retrying.lock().await);
@@ -199,18 +194,14 @@ impl Calls {
         request: ModelRequest,
         attempt: u32,
     ) -> Result<(Result<String, CallError>, Usage)> {
-        let (id, start) = (task.job.id.clone(), task.start());
-        let intend = move |tx: &mut Tx| {
-            start(tx)?;
-            tx.execute(&id, Command::StartCall { attempt }).map(drop)
-        };
-        self.journal.insist(intend).await?;
-        let time_limit = Duration::from_millis(task.config.settings.summarization_timeout_ms);
-        let Ok(completion) = timeout(time_limit, self.model.complete(&task.job.route, request.clone())).await
+        self.record(task, Step::CallStarted { attempt }).await?;
+        let time_limit = Duration::from_millis(task.settings.summarization_timeout_ms);
+        let Ok(completion) = timeout(time_limit, self.complete(&task.job.route, request.clone())).await
         else {
             slot.timed_out();
             return Ok((Err(Fault::Timeout.into()), Usage::default()));
         };
+        let completion = completion?;
         if completion.error.is_none() {
             slot.answered(time_limit);
         }
@@ -218,15 +209,28 @@ impl Calls {
         Ok((judge(&request, completion), usage))
     }
 
+    async fn complete(&self, route: &Route, request: ModelRequest) -> Result<Completion> {
+        let Route::Host { provider, model } = route.clone() else {
+            return Ok(self.services.summarizers.complete(route, request).await);
+        };
+        let Some(models) = self.services.hosts.any(HostKind::Dsh)?.models.clone() else {
+            return Ok(Completion::broken("DSH offers no model"));
+        };
+        match models.complete(ModelName { provider, model }, request).await {
+            Err(HostError::Refused(why) | HostError::Silent(why)) => Ok(Completion::broken(why)),
+            completion => Ok(completion?),
+        }
+    }
+
+    async fn record(&self, task: &Task, step: Step) -> Result<()> {
+        self.services.journal.write_retrying(task.progress(step)).await
+    }
+
     async fn record_answer(&self, task: &Task, call: &Call, text: &str, usage: Usage) -> Result<Answer> {
         let clean = redact(text);
         let answer = Answer { text: clean.text.into_owned(), redacted: clean.count };
-        let (id, key, part, stored) = (task.job.id.clone(), call.key.clone(), call.part, answer.clone());
-        let record = move |tx: &mut Tx| {
-            let exchange = if takes_text(tx, &id)? { Some(exchange(tx, &key, &stored, part)?) } else { None };
-            tx.execute(&id, Command::AnswerCall { exchange, usage }).map(drop)
-        };
-        self.journal.insist(record).await?;
+        let reply = Reply { key: call.key.clone(), answer: answer.clone(), part: call.part };
+        self.record(task, Step::CallAnswered { reply, usage }).await?;
         Ok(answer)
     }
 
@@ -238,22 +242,8 @@ impl Calls {
         retry: Option<Retry>,
     ) -> Result<()> {
         let retry_in_ms = retry.map(|retry| retry.pause().as_millis() as u64);
-        let (id, CallError { fault, detail, .. }) = (task.job.id.clone(), error.clone());
+        let CallError { fault, detail, .. } = error.clone();
         tracing::info!(?fault, retry_in_ms, "a model call failed");
-        let record = move |tx: &mut Tx| {
-            let detail = if takes_text(tx, &id)? { tx.optional_text(detail.as_deref())? } else { None };
-            tx.execute(&id, Command::FailCall { failure: Failure { fault, detail }, usage, retry_in_ms })
-                .map(drop)
-        };
-        self.journal.insist(record).await
+        self.record(task, Step::CallFailed { fault, detail, usage, retry_in_ms }).await
     }
-}
-
-/// The job that started a shared call may have been cancelled and erased by the time that the call ends.
-fn takes_text(tx: &mut Tx, id: &str) -> Result<bool> {
-    Ok(tx.job(id)?.is_some_and(|job| !job.erased))
-}
-
-fn exchange(tx: &mut Tx, key: &str, answer: &Answer, part: bool) -> Result<Exchange> {
-    Ok(Exchange { prompt: tx.text(key)?, answer: tx.text(&answer.text)?, redacted: answer.redacted, part })
 }

@@ -43,7 +43,7 @@ struct Summarizer<'a> {
 }
 
 pub(super) async fn summarize(calls: &Rc<Calls>, task: &Rc<Task>, messages: &[Message<'_>]) -> Result<Whole> {
-    let limit = PartLimit::new(task.config.settings.max_input_chars);
+    let limit = PartLimit::new(task.settings.max_input_chars);
     let mut summarizer = Summarizer { calls, task, limit, passed_trial: false };
     // Output still being written will differ next time. In a part of its own, it spoils no other part's reuse.
     let coverage = &task.job.handoff.coverage;

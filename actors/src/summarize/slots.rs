@@ -14,7 +14,7 @@ use tokio::{
     time::{Instant, sleep_until},
 };
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 pub(super) struct Slots {
     all: Rc<Semaphore>,

@@ -5,11 +5,12 @@ use std::{
     rc::Rc,
 };
 
-use sideband_events::{Command, Job};
+use sideband_events::Job;
 use sideband_models::CallError;
 use tokio::sync::{Mutex, Semaphore};
 
-use crate::{Config, Error, Result, journal::Tx};
+use super::progress::{Progress, Step};
+use crate::{error::Error, settings::Settings};
 
 /// Further calls that may run at once for each one that was answered.
 const CALLS_PER_ANSWER: usize = 4;
@@ -39,7 +40,7 @@ impl From<CallError> for SummaryError {
 pub(super) struct Task {
     pub job: Job,
     pub focus: Option<String>,
-    pub config: Rc<Config>,
+    pub settings: Settings,
     /// The number of parts, until the start is recorded: a job is `queued` until it gets to a model.
     pub unannounced: Cell<Option<u32>>,
     /// The batch of calls that is being made.
@@ -47,20 +48,19 @@ pub(super) struct Task {
 }
 
 impl Task {
-    pub fn new(job: Job, focus: Option<String>, config: Rc<Config>) -> Self {
-        let batch = RefCell::new(Rc::new(Batch::new(config.settings.concurrency)));
-        Self { job, focus, config, unannounced: Cell::new(Some(1)), batch }
+    pub fn new(job: Job, focus: Option<String>, settings: Settings) -> Self {
+        let batch = RefCell::new(Rc::new(Batch::new(settings.concurrency)));
+        Self { job, focus, settings, unannounced: Cell::new(Some(1)), batch }
     }
 
-    /// A write that records the start, if nothing has yet. A job that has ended meanwhile ignores it.
-    pub fn start(&self) -> impl FnOnce(&mut Tx) -> Result<()> + Clone + Send + use<> {
-        let (id, parts) = (self.job.id.clone(), self.unannounced.take());
-        move |tx| parts.map_or(Ok(()), |parts| tx.attempt(&id, Command::StartSummary { parts }).map(drop))
+    /// The request that records `step`, and the start too if nothing has yet.
+    pub fn progress(&self, step: Step) -> Progress {
+        Progress { job: self.job.id.clone(), start: self.unannounced.take(), step }
     }
 
     /// Lets calls be made again after one has failed for good, starting with one alone.
     pub fn new_batch(&self) {
-        self.batch.replace(Rc::new(Batch::new(self.config.settings.concurrency)));
+        self.batch.replace(Rc::new(Batch::new(self.settings.concurrency)));
     }
 }
 

@@ -4,9 +4,9 @@ mod scanner;
 
 use sideband_actors::{Order, Target};
 use sideband_events::{Delivery, Route, Scope};
-use sideband_projections::{capsule::excerpt, status::Action};
+use sideband_projections::{Action, Refusal, words::excerpt};
 
-use self::scanner::{FLAGS, Flag, Scanner, fold, nearest};
+use self::scanner::{FLAGS, Flag, Result, Scanner, fold, nearest};
 
 /// A longer line is no command that anyone typed.
 const MAX_LINE: usize = 1 << 20;
@@ -24,13 +24,10 @@ pub enum Command {
     Help,
 }
 
-/// An error names the word and the fix.
-type Result<T> = std::result::Result<T, String>;
-
 /// Reads what follows `/sideband`.
 pub fn parse(line: &str) -> Result<Command> {
     if line.len() > MAX_LINE {
-        return Err("the command is over 1 MB; shorten the focus".into());
+        return refuse(Refusal::CommandTooLong);
     }
     let mut after_verb = Scanner::new(line);
     let first = after_verb.word().unwrap_or("help");
@@ -41,11 +38,11 @@ pub fn parse(line: &str) -> Result<Command> {
         verb if VERBS.contains(&verb) => other(verb, after_verb),
         // An id is hexadecimal, so a word of other letters that is close to a verb is a slip.
         word if word != "new"
-            && word.chars().all(|it| it.is_ascii_alphabetic())
-            && !word.chars().all(|it| it.is_ascii_hexdigit()) =>
+            && word.chars().all(|letter| letter.is_ascii_alphabetic())
+            && !word.chars().all(|letter| letter.is_ascii_hexdigit()) =>
         {
             match nearest(word, VERBS) {
-                Some(verb) => Err(format!("unknown command {}; did you mean `{verb}`?", shown(first))),
+                Some(verb) => refuse(Refusal::UnknownCommand { typed: first.into(), nearest: verb.into() }),
                 None => send(Scanner::new(line)),
             }
         }
@@ -57,24 +54,25 @@ pub fn parse(line: &str) -> Result<Command> {
 pub fn target(text: &str) -> Target {
     let text = text.trim();
     match Scanner::new(text).kind() {
-        Some((kind, mut rest)) if kind != "session" => named(kind, fold(rest.remainder())),
+        Some((kind, mut rest)) if kind != "session" => named(kind, rest.remainder()),
         Some((_, mut rest)) => Target::Named(rest.remainder().into()),
         None if fold(text) == "new" => Target::New,
         None => Target::Named(text.strip_prefix(['@', '＠']).unwrap_or(text).into()),
     }
 }
 
-fn named(kind: &str, name: String) -> Target {
-    match kind {
-        "room" => Target::Room(name),
-        "agent" => Target::Agent(name),
-        _ => Target::Session(name),
+fn named(kind: &str, name: &str) -> Target {
+    match (kind, name.split_once(['@', '＠'])) {
+        ("room", _) => Target::Room(fold(name)),
+        // A folder's letters count as they are.
+        ("agent", Some((name, folder))) => Target::Agent { name: fold(name), folder: Some(folder.into()) },
+        ("agent", None) => Target::Agent { name: fold(name), folder: None },
+        _ => Target::Session(fold(name)),
     }
 }
 
-/// Typed text, as an error may repeat it.
-fn shown(text: &str) -> String {
-    format!("\"{}\"", excerpt(text, 60))
+fn refuse<T>(refusal: Refusal) -> Result<T> {
+    Err(Box::new(refusal))
 }
 
 fn other(verb: &str, mut words: Scanner) -> Result<Command> {
@@ -85,23 +83,20 @@ fn other(verb: &str, mut words: Scanner) -> Result<Command> {
             Some(Flag { name, .. }) if name == "help" || name == "h" => return Ok(Command::Help),
             Some(Flag { name, .. }) if name == "nomodel" && verb == "retry" => no_model = true,
             Some(flag) => {
-                return Err(format!(
-                    "`{verb}` does not take {}; leave it out, or see `help`",
-                    shown(flag.typed)
-                ));
+                return refuse(Refusal::OptionNotTaken { verb: verb.into(), typed: flag.typed.into() });
             }
             None => match words.word().unwrap_or_default() {
                 word if takes_job && job.is_none() => {
-                    job = Some(fold(word).trim_matches(|it: char| !it.is_alphanumeric()).to_owned())
+                    job = Some(fold(word).trim_matches(|letter: char| !letter.is_alphanumeric()).to_owned())
                 }
-                word => {
-                    let takes = if takes_job { "one job" } else { "nothing more" };
-                    return Err(format!("stray word {}: `{verb}` takes {takes}; leave it out", shown(word)));
+                word if takes_job => {
+                    return refuse(Refusal::SecondJob { verb: verb.into(), typed: word.into() });
                 }
+                word => return refuse(Refusal::StrayWord { verb: verb.into(), typed: word.into() }),
             },
         }
     }
-    let needed = || format!("`{verb}` needs a job: `{verb} JOB`; `status` lists them");
+    let needed = || Box::new(Refusal::JobNeeded { verb: verb.into() });
     let (action, job) = match verb {
         "targets" => return Ok(Command::Targets),
         "inbox" => return Ok(Command::Inbox),
@@ -134,12 +129,12 @@ fn send(mut words: Scanner) -> Result<Command> {
                 choose(&mut delivery, mode, format!("--delivery {mode}"))?;
             }
             "focus" if order.focus.is_some() => {
-                return Err("--focus is given twice; put the whole focus in quotes".into());
+                return refuse(Refusal::FocusTwice);
             }
             "focus" => order.focus = Some(words.focus()?),
             "to" => {}
-            name if !FLAGS.contains(&name) => return Err(unknown_flag(&flag, order.focus.is_some())),
-            _ if flag.has_value => return Err(format!("{} takes no value; leave it out", shown(flag.typed))),
+            name if !FLAGS.contains(&name) => return refuse(unknown_flag(&flag, order.focus.is_some())),
+            _ if flag.has_value => return refuse(Refusal::ValueNotTaken { typed: flag.typed.into() }),
             "all" | "full" => choose(&mut scope, Scope::All, format!("--{}", flag.name))?,
             "new" => choose(&mut scope, Scope::New, "--new".into())?,
             "quiet" => choose(&mut delivery, Delivery::Quiet, "--quiet".into())?,
@@ -149,19 +144,20 @@ fn send(mut words: Scanner) -> Result<Command> {
         }
     }
     if order.targets.is_empty() {
-        let place = if order.focus.is_some() { " before --focus" } else { "" };
-        return Err(format!(
-            "name a target{place}, such as session:<id>, \"a title\" or new; `targets` lists them"
-        ));
+        return refuse(if order.focus.is_some() { Refusal::NoTargetBeforeFocus } else { Refusal::NoTarget });
     }
-    Ok(Command::Send(Order { scope: scope.map(|(it, _)| it), delivery: delivery.map(|(it, _)| it), ..order }))
+    Ok(Command::Send(Order {
+        scope: scope.map(|(scope, _)| scope),
+        delivery: delivery.map(|(mode, _)| mode),
+        ..order
+    }))
 }
 
 /// Saying the same thing twice is harmless; saying two things is an error.
 fn choose<T: PartialEq>(slot: &mut Option<(T, String)>, value: T, words: String) -> Result<()> {
     match slot {
         Some((earlier, said)) if *earlier != value => {
-            return Err(format!("{said} and {words} contradict each other; keep one"));
+            return refuse(Refusal::Contradiction { one: said.clone(), other: words });
         }
         _ => *slot = Some((value, words)),
     }
@@ -169,33 +165,30 @@ fn choose<T: PartialEq>(slot: &mut Option<(T, String)>, value: T, words: String)
 }
 
 fn count(word: Option<&str>) -> Result<u32> {
-    let word = word.ok_or("--last needs a number of messages, such as --last 12")?;
-    let count = fold(word).parse().ok().filter(|count| *count > 0);
-    count.ok_or_else(|| {
-        format!(
-            "--last {} is not a number of messages; use 1 or more, such as --last 12, or --all",
-            excerpt(word, 60)
-        )
-    })
-}
-
-fn mode(word: Option<&str>) -> Result<Delivery> {
-    let word = word.ok_or("--delivery needs quiet or wakeup")?;
-    match fold(word).replace(['-', '_'], "").as_str() {
-        "quiet" => Ok(Delivery::Quiet),
-        "wakeup" => Ok(Delivery::Wakeup),
-        _ => Err(format!("unknown delivery {}; use --delivery quiet or --delivery wakeup", shown(word))),
+    let word = word.ok_or(Refusal::CountNeeded)?;
+    match fold(word).parse() {
+        Ok(count) if count > 0 => Ok(count),
+        _ => refuse(Refusal::NotACount { typed: excerpt(word, 60) }),
     }
 }
 
-fn unknown_flag(flag: &Flag, follows_focus: bool) -> String {
-    let fix = match nearest(&flag.name, FLAGS) {
-        Some("nomodel") => "did you mean --no-model?".into(),
-        Some(name) => format!("did you mean --{name}?"),
-        None if follows_focus => "if it is part of the focus, put the focus in quotes".into(),
-        None => "`help` lists the options".to_owned(),
-    };
-    format!("unknown option {}; {fix}", shown(flag.typed))
+fn mode(word: Option<&str>) -> Result<Delivery> {
+    let word = word.ok_or(Refusal::DeliveryNeeded)?;
+    match fold(word).replace(['-', '_'], "").as_str() {
+        "quiet" => Ok(Delivery::Quiet),
+        "wakeup" => Ok(Delivery::Wakeup),
+        _ => refuse(Refusal::UnknownDelivery { typed: word.into() }),
+    }
+}
+
+fn unknown_flag(flag: &Flag, follows_focus: bool) -> Refusal {
+    let typed = flag.typed.into();
+    match nearest(&flag.name, FLAGS) {
+        Some("nomodel") => Refusal::MisspeltOption { typed, nearest: "no-model".into() },
+        Some(name) => Refusal::MisspeltOption { typed, nearest: name.into() },
+        None if follows_focus => Refusal::OptionInFocus { typed },
+        None => Refusal::UnknownOption { typed },
+    }
 }
 
 fn next_target(words: &mut Scanner) -> Result<Target> {
@@ -208,12 +201,12 @@ fn next_target(words: &mut Scanner) -> Result<Target> {
     });
     match (kind, words.quoted()?) {
         (None | Some("session"), Some(title)) => Ok(Target::Named(title)),
-        (Some(kind), Some(name)) => Ok(named(kind, fold(&name))),
+        (Some(kind), Some(name)) => Ok(named(kind, &name)),
         (Some(kind), None) => {
-            let name = words
-                .value()
-                .ok_or_else(|| format!("\"{kind}:\" needs a name after it; `targets` lists them"))?;
-            Ok(named(kind, fold(name)))
+            if let Some((name, folder)) = words.name_at_quoted_folder()?.filter(|_| kind == "agent") {
+                return Ok(Target::Agent { name, folder: Some(folder.into()) });
+            }
+            Ok(named(kind, words.value().ok_or_else(|| Refusal::NameNeeded { prefix: kind.into() })?))
         }
         (None, None) => Ok(match fold(words.word().unwrap_or_default()) {
             word if word == "new" => Target::New,

@@ -1,6 +1,8 @@
 //! Words, flags and quotes, as people type them on any keyboard.
 
-use super::Result;
+use sideband_projections::Refusal;
+
+pub(super) type Result<T> = std::result::Result<T, Box<Refusal>>;
 
 /// Flag names, without the hyphens inside them.
 pub(super) const FLAGS: [&str; 12] = [
@@ -159,11 +161,18 @@ impl<'a> Scanner<'a> {
             Some(title) => title,
             None => self.text_until(|at| at.at_flag() || at.at_target()).trim_end_matches(is_gap).into(),
         };
-        if title.is_empty() {
-            Err("\"@\" needs a Session's title after it; `targets` lists them".into())
-        } else {
-            Ok(Some(title))
+        if title.is_empty() { Err(Refusal::TitleNeeded.into()) } else { Ok(Some(title)) }
+    }
+
+    /// `name@"a folder"`, where that comes next.
+    pub fn name_at_quoted_folder(&mut self) -> Result<Option<(String, String)>> {
+        let mut rest = *self;
+        let name = rest.take_while(|letter| !is_gap(letter) && fold_char(letter) != '@');
+        let folder = if rest.eat("@") { rest.quoted()? } else { None };
+        if folder.is_some() {
+            *self = rest;
         }
+        Ok(folder.map(|folder| (fold(name), folder)))
     }
 
     /// A quoted focus, or an unquoted one up to the next flag.
@@ -174,10 +183,7 @@ impl<'a> Scanner<'a> {
             None => self.text_until(Self::at_flag).into(),
         };
         if focus.trim().is_empty() {
-            return Err(
-                "--focus needs text, such as --focus \"release risks\"; quote text that starts with --"
-                    .into(),
-            );
+            return Err(Refusal::FocusNeeded.into());
         }
         Ok(focus)
     }
@@ -202,7 +208,9 @@ impl<'a> Scanner<'a> {
                 let before_syntax = ends_word && (next.0.is_empty() || next.at_flag() || next.at_target());
                 // `\"` is a quote inside the text, unless it is the end of a path such as `C:\repo\`.
                 let is_escaped = it.is_ascii() && inside[..at].ends_with('\\');
-                if if is_escaped { before_syntax && escapes % 2 == 0 } else { ends_word && depth == 0 } {
+                let closes_quote =
+                    if is_escaped { before_syntax && escapes % 2 == 0 } else { ends_word && depth == 0 };
+                if closes_quote {
                     *self = rest;
                     return Ok(Some(text));
                 }
@@ -227,7 +235,7 @@ impl<'a> Scanner<'a> {
             }
             None if closers.contains('\'') || inside.contains(|it| closers.contains(it)) => Ok(None),
             // What follows the mark may be a focus, which no reply repeats.
-            None => Err("a quote is never closed; add the closing mark".into()),
+            None => Err(Refusal::UnclosedQuote.into()),
         }
     }
 }

@@ -1,11 +1,11 @@
 //! Erasing text and rebuilding projections.
 
 use serde::{Deserialize, Serialize};
-use sideband_actors::{Result, erase::Forgotten};
+use sideband_actors::{Forgotten, Principal, Result};
 use ts_rs::TS;
 
-use super::Serve;
-use crate::server::Caller;
+use super::method::Serve;
+use crate::caller::Caller;
 
 methods! {
     "forget": Forget => Forgotten,
@@ -15,22 +15,25 @@ methods! {
 /// Erases the text of a finished job or run.
 #[derive(Serialize, Deserialize, TS)]
 pub struct Forget {
+    pub principal: Principal,
     /// The whole id.
     pub id: String,
 }
 
 impl Serve for Forget {
     async fn serve(self, caller: &Caller) -> Result<Forgotten> {
-        caller.engine.forget(self.id).await
+        caller.engine.forget(&self.principal, self.id).await
     }
 }
 
 /// Makes every projection anew from the log. The answer is the number of events.
 #[derive(Serialize, Deserialize, TS)]
-pub struct Rebuild {}
+pub struct Rebuild {
+    pub principal: Principal,
+}
 
 impl Serve for Rebuild {
     async fn serve(self, caller: &Caller) -> Result<u64> {
-        caller.engine.rebuild().await
+        caller.engine.rebuild(&self.principal).await
     }
 }

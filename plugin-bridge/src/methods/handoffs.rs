@@ -1,87 +1,30 @@
-//! Starting the engine, sending, delivering and steering jobs.
+//! Sending, following, steering and taking in jobs.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use sideband_actors::{
-    Act, Capsule, ClaimRequest, Config, Error, Order, Result, Sender, Settings, Submission, TargetInfo,
-    ports::ModelName,
+    Act, ClaimRequest, Claimed, Order, Principal, Queued, Result, Source, Submission, TargetInfo,
 };
-use sideband_events::{Address, Route, State};
-use sideband_models::Access;
+use sideband_events::{Address, Effect, State, next};
 use sideband_projections::{
-    jobs::{self, Viewer},
-    status::{Party, Shown, Status},
+    attendance::awaited_host,
+    jobs,
+    status::{Shown, Status},
 };
-use sideband_relay::Installation;
 use ts_rs::TS;
 
-use super::Serve;
-use crate::{host::Frozen, server::Caller, slash};
+use super::method::Serve;
+use crate::{caller::Caller, dsh::Frozen};
 
 methods! {
-    "initialize": Initialize => (),
-    "configure": Configure => (),
-    "command": SlashCommand => Reply,
     "submit": Submit => Vec<Queued>,
     "targets": ListTargets => Vec<TargetInfo>,
-    "jobs": ListJobs => Vec<Status>,
     "show": ShowJob => Shown,
     "awaitJob": AwaitJob => Status,
-    "act": TakeAction => Status,
-    "meet": Meet => (),
-    "claim": ClaimRequest => Vec<Capsule>,
-    "acknowledge": Acknowledge => (),
-    "settle": Settle => (),
-    "wakeDropped": WakeDropped => (),
-}
-
-/// The plugin's first request. It is answered once the store is open and every inbox has been announced.
-#[derive(Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct Initialize {
-    pub settings: Settings,
-    /// Absent without row `relay`.
-    pub relay: Option<sideband_relay::Settings>,
-    pub installation: Installation,
-    /// The value of the variable that `apiKeyEnv` names.
-    pub api_key: Option<String>,
-}
-
-impl Serve for Initialize {
-    async fn serve(self, _: &Caller) -> Result<()> {
-        Err(Error::Refused("the engine is already running".into()))
-    }
-}
-
-/// New settings, without a restart.
-#[derive(Serialize, Deserialize, TS)]
-pub struct Configure {
-    pub settings: Settings,
-    pub relay: Option<sideband_relay::Settings>,
-}
-
-impl Serve for Configure {
-    async fn serve(mut self, caller: &Caller) -> Result<()> {
-        // Only `initialize` can tell a variable's name from a key, and the plugin starts anew for a new one.
-        let known = caller.engine.config().settings.api_key_env.clone();
-        self.settings.api_key_env.take_if(|name| Some(&*name) != known.as_ref());
-        let access = Access::from_environment(&sideband_models::environment(), None);
-        caller
-            .models
-            .endpoints
-            .admit(self.settings.route().as_ref(), Some(access))
-            .map_err(sideband_actors::Error::Refused)?;
-        let installation = caller.engine.config().installation.clone();
-        caller
-            .engine
-            .configure(Config {
-                settings: self.settings,
-                relay: self.relay.unwrap_or_default(),
-                installation,
-            })
-            .await
-    }
+    "act": Act => Status,
+    "claim": ClaimRequest => Claimed,
+    "endClaim": EndClaim => (),
 }
 
 /// A conversation that the caller has frozen, and serves until its request is answered.
@@ -92,243 +35,118 @@ pub struct CaptureRef {
     pub boundary: u64,
 }
 
-#[derive(Serialize, Deserialize, TS)]
-pub struct SourceSession {
-    pub id: String,
-    pub title: Option<String>,
-    pub route: Option<ModelName>,
-}
-
-impl From<SourceSession> for Sender {
-    fn from(SourceSession { id, title, route }: SourceSession) -> Self {
-        Self { address: Address::Session(id), title, route: route.map(Route::from) }
-    }
-}
-
-/// `/sideband`, as typed.
-#[derive(Serialize, Deserialize, TS)]
-pub struct SlashCommand {
-    /// New for each command. Sending the same one again queues nothing twice.
-    pub request: String,
-    pub session: SourceSession,
-    pub capture: CaptureRef,
-    pub line: String,
-    /// An engine that died before it answered may have carried this out already.
-    #[serde(default)]
-    pub repeated: bool,
-}
-
-/// A slash command's result, as DSH takes it.
-#[derive(Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(tag = "kind", content = "text", rename_all = "camelCase")]
-pub enum Reply {
-    Success(String),
-    Error(String),
-}
-
-impl Serve for SlashCommand {
-    async fn serve(self, caller: &Caller) -> Result<Reply> {
-        Ok(slash::run(caller, self)
-            .await
-            .map_or_else(|error| Reply::Error(format!("Sideband: {error}")), Reply::Success))
-    }
-}
-
 /// Queues one job for each of the order's targets.
 #[derive(Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
 pub struct Submit {
     /// New for each order. Sending the same one again queues nothing twice.
     pub request: String,
-    pub sender: Sender,
+    pub principal: Principal,
+    pub source: Source,
     pub order: Order,
     pub capture: CaptureRef,
-    /// For the order's own endpoint.
-    #[ts(optional)]
-    pub access: Option<Access>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
-pub struct Queued {
-    pub id: String,
-    pub target: Party,
-}
-
-impl std::fmt::Display for Queued {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Sideband queued: {} to {}", self.id, self.target)
+impl Submit {
+    /// An order that the person in `source` gave.
+    pub(super) fn typed(request: String, source: Source, order: Order, capture: CaptureRef) -> Self {
+        Self { request, principal: source.person(), source, order, capture }
     }
 }
 
 impl Serve for Submit {
     async fn serve(self, caller: &Caller) -> Result<Vec<Queued>> {
-        let Self { request, sender, order, capture, access } = self;
-        caller
-            .models
-            .endpoints
-            .admit(order.route.as_ref(), access)
-            .map_err(sideband_actors::Error::Refused)?;
-        let conversation = Arc::new(Frozen { peer: caller.peer.clone(), capture: capture.id });
-        let queued = caller.engine.send(Submission {
-            request,
-            sender,
-            order,
-            boundary: capture.boundary,
-            conversation,
-        });
-        Ok(queued.await?.into_iter().map(|(id, target)| Queued { id, target }).collect())
+        let Self { request, principal, source, order, capture: CaptureRef { id, boundary } } = self;
+        let (environment, conversation) =
+            (caller.environment(), Arc::new(Frozen { peer: caller.peer.clone(), capture: id }));
+        let submission =
+            Submission { request, principal, environment, source, order, boundary, conversation };
+        let queued = caller.engine.send(submission).await?;
+        let prints = queued.iter().filter(|job| job.target.address == Address::Stdout);
+        caller.prints.borrow_mut().extend(prints.map(|job| job.id.clone()));
+        Ok(queued)
     }
 }
 
 #[derive(Serialize, Deserialize, TS)]
 pub struct ListTargets {
-    pub sender: Address,
+    pub principal: Principal,
 }
 
 impl Serve for ListTargets {
     async fn serve(self, caller: &Caller) -> Result<Vec<TargetInfo>> {
-        caller.engine.targets(&self.sender).await
-    }
-}
-
-/// The viewer's newest jobs, up to `maxRetainedJobs`.
-#[derive(Serialize, Deserialize, TS)]
-pub struct ListJobs {
-    pub viewer: Viewer,
-}
-
-impl Serve for ListJobs {
-    async fn serve(self, caller: &Caller) -> Result<Vec<Status>> {
-        let limit = caller.engine.config().settings.max_retained_jobs;
-        caller.engine.read(move |db| Ok(Status::newest(db, &self.viewer, limit)?)).await
+        caller.engine.targets(&self.principal).await
     }
 }
 
 #[derive(Serialize, Deserialize, TS)]
 pub struct ShowJob {
-    pub viewer: Viewer,
+    pub principal: Principal,
     /// An id or a prefix.
     pub job: String,
 }
 
 impl Serve for ShowJob {
     async fn serve(self, caller: &Caller) -> Result<Shown> {
-        let show = move |db: &_| {
-            let job = jobs::resolve(db, &self.viewer, &self.job)?.map_err(Error::Refused)?;
-            Ok(Shown::of(db, &self.viewer, &job)?)
-        };
-        caller.engine.read(show).await
+        caller.engine.show(&self.principal, self.job).await
     }
 }
 
-/// Waits until the engine has taken a job as far as it can by itself.
-#[derive(Clone, Serialize, Deserialize, TS)]
+/// Waits until a job is in its inbox, or the engine can take it no further by itself.
+#[derive(Serialize, Deserialize, TS)]
 pub struct AwaitJob {
-    pub viewer: Viewer,
+    pub principal: Principal,
     pub job: String,
 }
 
 impl Serve for AwaitJob {
-    const ONLY_WAITS: bool = true;
+    fn only_waits(&self) -> bool {
+        true
+    }
 
     async fn serve(self, caller: &Caller) -> Result<Status> {
-        let has_dsh = caller.models.plugin.is_some();
+        let (viewer, id) = (caller.engine.viewer(&self.principal).await?, self.job);
         let at_rest = move |db: &_| {
-            let job = jobs::resolve(db, &self.viewer, &self.job)?.map_err(Error::Refused)?;
-            let is_moving = match job.state {
-                State::Queued | State::Summarizing => has_dsh || !matches!(job.route, Route::Host { .. }),
-                State::Delivering => {
-                    has_dsh || !matches!(job.handoff.target, Address::Session(_) | Address::Room(_))
-                }
+            let job = jobs::resolve(db, &viewer, &id)??;
+            let is_on_its_way = match next(&job) {
+                Some(Effect::Summarize | Effect::Deliver) => true,
+                Some(Effect::ServeRoom) => job.state == State::Delivering,
                 _ => false,
             };
-            Ok((!is_moving).then(|| Status::of(db, &self.viewer, &job)).transpose()?)
+            if is_on_its_way && awaited_host(db, &job)?.is_none() {
+                return Ok(None);
+            }
+            Ok(Some(Status::of(db, &viewer, &job)?))
         };
         caller.engine.until(at_rest).await
     }
 }
 
-#[derive(Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct TakeAction {
-    #[serde(flatten)]
-    pub act: Act,
-    /// For the endpoint that a retry names.
-    #[ts(optional)]
-    pub access: Option<Access>,
-}
-
-impl Serve for TakeAction {
+impl Serve for Act {
     async fn serve(self, caller: &Caller) -> Result<Status> {
-        caller
-            .models
-            .endpoints
-            .admit(self.act.route.as_ref(), self.access)
-            .map_err(sideband_actors::Error::Refused)?;
-        caller.engine.act(self.act).await
-    }
-}
-
-/// An MCP client gives its name, which makes `agent:<name>` a target.
-#[derive(Serialize, Deserialize, TS)]
-pub struct Meet {
-    pub name: String,
-}
-
-impl Serve for Meet {
-    async fn serve(self, caller: &Caller) -> Result<()> {
-        caller.engine.meet(self.name).await
+        let status = caller.engine.act(self, &caller.environment()).await?;
+        if status.target.address == Address::Stdout && !status.state.is_finished() {
+            caller.prints.borrow_mut().push(status.id.clone());
+        }
+        Ok(status)
     }
 }
 
 impl Serve for ClaimRequest {
-    async fn serve(self, caller: &Caller) -> Result<Vec<Capsule>> {
-        let open = (self.reader.clone(), self.claim.id.clone());
-        let capsules = caller.engine.claim(self).await?;
-        if !capsules.is_empty() && !matches!(open.0, Address::Session(_)) {
-            caller.claims.borrow_mut().push(open);
-        }
-        Ok(capsules)
+    async fn serve(self, caller: &Caller) -> Result<Claimed> {
+        caller.claim(self).await
     }
 }
 
-/// Ends the claim of a reader that is not a Session.
+/// Ends the claim of a reader that keeps no record. If it hangs up first, the capsules go back.
 #[derive(Serialize, Deserialize, TS)]
-pub struct Acknowledge {
-    pub reader: Address,
+pub struct EndClaim {
     pub claim: String,
     /// False puts the capsules back: the reader could not pass them on.
     pub received: bool,
 }
 
-impl Serve for Acknowledge {
+impl Serve for EndClaim {
     async fn serve(self, caller: &Caller) -> Result<()> {
-        caller.claims.borrow_mut().retain(|(_, claim)| *claim != self.claim);
-        caller.engine.close_claim(self.reader, self.claim, self.received).await
-    }
-}
-
-/// A `trace` of this Session may have a new answer.
-#[derive(Serialize, Deserialize, TS)]
-pub struct Settle {
-    pub session: String,
-}
-
-impl Serve for Settle {
-    async fn serve(self, caller: &Caller) -> Result<()> {
-        caller.engine.settle(self.session);
-        Ok(())
-    }
-}
-
-/// The user stopped the Session, or removed its placeholder.
-#[derive(Serialize, Deserialize, TS)]
-pub struct WakeDropped {
-    pub session: String,
-}
-
-impl Serve for WakeDropped {
-    async fn serve(self, caller: &Caller) -> Result<()> {
-        caller.engine.drop_wakes(self.session).await
+        caller.end_claim(self.claim, self.received).await
     }
 }

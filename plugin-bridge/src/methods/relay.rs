@@ -4,13 +4,19 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use sideband_actors::{Error, HostEntry, Result};
-use sideband_projections::capsule::shorten;
-use sideband_relay::{Doctor, FileChange, Host, Launcher, Outcome, Permission, Plan};
+use sideband_actors::{Config, Error, HostEntry, Principal, Result};
+use sideband_events::HostKind;
+use sideband_projections::{Refusal, words::shorten};
+use sideband_relay::{
+    Doctor, Environment, FileChange, Host, Installation, Launcher, Outcome, Permission, Plan,
+};
 use ts_rs::TS;
 
-use super::{Reply, Serve};
-use crate::{server::Caller, wire::GetPermission};
+use super::method::Serve;
+use crate::{caller::Caller, replies::Reply};
+
+/// What the plugin asks in the name of the person at DSH: by a command, the settings card or an approval.
+const AT_DSH: Principal = Principal::Owner { folder: None };
 
 methods! {
     "relayDoctor": RelayDoctor => Doctor,
@@ -28,7 +34,7 @@ pub struct RelayDoctor {}
 
 impl Serve for RelayDoctor {
     async fn serve(self, caller: &Caller) -> Result<Doctor> {
-        caller.engine.relay_doctor().await
+        caller.engine.setups.doctor(config(caller, None)?).await
     }
 }
 
@@ -36,6 +42,9 @@ impl Serve for RelayDoctor {
 #[derive(Serialize, Deserialize, TS)]
 #[ts(optional_fields)]
 pub struct RelayWrite {
+    pub principal: Principal,
+    /// The caller's own, for a store that DSH has never run on.
+    pub installation: Option<Installation>,
     pub host: Host,
     /// Absent: `mcpConfigPath` for the configured host, else the host's usual file.
     pub path: Option<PathBuf>,
@@ -44,18 +53,32 @@ pub struct RelayWrite {
 }
 
 impl RelayWrite {
-    fn entry(self, caller: &Caller) -> Result<HostEntry> {
-        let Self { host, path, launcher } = self;
-        let path = path.map_or_else(|| sideband_relay::default_file(&caller.engine.config().relay, host), Ok);
-        let path = path.map_err(|error| Error::Refused(error.to_string()))?;
-        Ok(HostEntry { host, path: Some(path), launcher })
+    fn entry(&self, caller: &Caller, config: &Config) -> Result<HostEntry> {
+        let variables =
+            caller.environment().iter().map(|(name, value)| (name.into(), value.into())).collect();
+        let environment = Environment { folder: config.installation.dsh_home.clone(), variables };
+        let usual = || sideband_relay::default_file(&config.relay, self.host, &environment);
+        let path = self
+            .path
+            .clone()
+            .map_or_else(usual, Ok)
+            .map_err(|error| Refusal::SetupFailed { why: error.to_string() })?;
+        Ok(HostEntry { host: self.host, path: Some(path), launcher: self.launcher })
     }
 }
 
 impl Serve for RelayWrite {
     async fn serve(self, caller: &Caller) -> Result<Outcome> {
-        caller.engine.relay_write(self.entry(caller)?).await
+        let config = config(caller, self.installation.clone())?;
+        let entry = self.entry(caller, &config)?;
+        caller.engine.setups.write(&self.principal, config, entry).await
     }
+}
+
+/// What DSH last ran with or, where it never ran, the defaults for the caller's own installation.
+fn config(caller: &Caller, own: Option<Installation>) -> Result<Config> {
+    let recalled = caller.engine.dsh_config().map(|config| Config::clone(&config));
+    recalled.or(own.map(Config::without_dsh)).ok_or(Error::HostAbsent(HostKind::Dsh))
 }
 
 /// Shows what `relayWrite` would do, and fails where that would.
@@ -72,10 +95,11 @@ pub struct PlannedSetup {
 
 impl Serve for RelayPlan {
     async fn serve(self, caller: &Caller) -> Result<PlannedSetup> {
-        let entry = self.0.entry(caller)?;
+        let config = config(caller, self.0.installation.clone())?;
+        let entry = self.0.entry(caller, &config)?;
         Ok(PlannedSetup {
             path: entry.path.clone().unwrap_or_default(),
-            plan: caller.engine.relay_plan(entry).await?,
+            plan: caller.engine.setups.plan(config, entry).await?,
         })
     }
 }
@@ -83,13 +107,16 @@ impl Serve for RelayPlan {
 /// Takes our entry out of a host's file. Gives nothing if it was not there.
 #[derive(Serialize, Deserialize, TS)]
 pub struct RelayRemove {
+    pub principal: Principal,
+    pub installation: Installation,
     pub host: Host,
     pub path: PathBuf,
 }
 
 impl Serve for RelayRemove {
     async fn serve(self, caller: &Caller) -> Result<Option<FileChange>> {
-        caller.engine.relay_remove(self.host, self.path).await
+        let config = config(caller, Some(self.installation))?;
+        caller.engine.setups.remove(&self.principal, config, self.host, self.path).await
     }
 }
 
@@ -100,14 +127,15 @@ pub struct RelayCommand {
 }
 
 impl Serve for RelayCommand {
-    async fn serve(self, Caller { engine, .. }: &Caller) -> Result<Reply> {
+    async fn serve(self, caller: &Caller) -> Result<Reply> {
         if !self.line.trim().is_empty() {
             return Ok(Reply::Error(sideband_relay::EXTRA_INPUT.into()));
         }
-        let relay = engine.config().relay.clone();
-        let entry = HostEntry { host: relay.host, path: relay.mcp_config_path, launcher: None };
-        let outcome = engine.relay_write(entry).await?;
-        Ok(Reply::Success(sideband_relay::setup_text(&engine.relay_doctor().await?, &outcome)))
+        let (setups, config) = (&caller.engine.setups, config(caller, None)?);
+        let entry =
+            HostEntry { host: config.relay.host, path: config.relay.mcp_config_path.clone(), launcher: None };
+        let outcome = setups.write(&AT_DSH, config.clone(), entry).await?;
+        Ok(Reply::Success(sideband_relay::setup_text(&setups.doctor(config).await?, &outcome)))
     }
 }
 
@@ -122,13 +150,17 @@ pub struct RelayTool {
 
 impl RelayTool {
     fn entry(self) -> HostEntry {
-        HostEntry { host: self.host, path: self.path.filter(|it| !it.as_os_str().is_empty()), launcher: None }
+        HostEntry {
+            host: self.host,
+            path: self.path.filter(|path| !path.as_os_str().is_empty()),
+            launcher: None,
+        }
     }
 }
 
 impl Serve for RelayTool {
     async fn serve(self, caller: &Caller) -> Result<Outcome> {
-        caller.engine.relay_write(self.entry()).await
+        caller.engine.setups.write(&AT_DSH, config(caller, None)?, self.entry()).await
     }
 }
 
@@ -141,13 +173,15 @@ pub struct RelayToolApproval {
 }
 
 impl Serve for RelayToolApproval {
-    async fn serve(self, Caller { engine, models, .. }: &Caller) -> Result<Option<String>> {
-        let (entry, relay) = (self.call.entry(), engine.config().relay.clone());
-        let Some(path) = entry.path.as_ref().filter(|it| Some(*it) != relay.mcp_config_path.as_ref()) else {
+    async fn serve(self, caller: &Caller) -> Result<Option<String>> {
+        let (engine, config) = (&caller.engine, config(caller, None)?);
+        let (entry, relay) = (self.call.entry(), config.relay.clone());
+        let Some(path) = entry.path.as_ref().filter(|path| Some(*path) != relay.mcp_config_path.as_ref())
+        else {
             return Ok(None);
         };
-        if let (Some(session), Some(plugin)) = (self.session, &models.plugin)
-            && plugin.ask(GetPermission { session }).await? == Some(Permission::DangerFullAccess)
+        if let Some(session) = self.session
+            && engine.permission(HostKind::Dsh, &session).await? == Some(Permission::DangerFullAccess)
         {
             return Ok(None);
         }
@@ -158,7 +192,7 @@ impl Serve for RelayToolApproval {
         if real != *path {
             file += &format!(", which is {}", shorten(&real.to_string_lossy(), 4_096));
         }
-        engine.relay_plan(entry).await?;
+        engine.setups.plan(config, entry).await?;
         Ok(Some(format!(
             "Add the MCP server {name} for {host} to {file}. This writes outside DSH's sandbox."
         )))

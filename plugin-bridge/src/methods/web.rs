@@ -1,23 +1,23 @@
-//! What the browser half reads and does. The viewer is always the Session that the page shows.
+//! What the browser half reads and does. The principal is the person in the Session that the page shows.
 
 mod feed;
 mod view;
 
 use serde::{Deserialize, Serialize};
-use sideband_actors::{Error, Order, Result, Settings, Target, TargetInfo};
-use sideband_events::{Address, Delivery, Scope};
-use sideband_projections::{
-    capsule::lines,
-    jobs::{self, Viewer},
-};
+use sideband_actors::{Order, Principal, Result, Settings, Source, TargetInfo};
+use sideband_events::{Delivery, Scope};
+use sideband_projections::{jobs, words::lines};
 use ts_rs::TS;
 
 use self::{
     feed::{Feed, FeedUpdate},
     view::Inspection,
 };
-use super::{CaptureRef, Serve, SourceSession, Submit};
-use crate::server::Caller;
+use super::{
+    handoffs::{CaptureRef, Submit},
+    method::Serve,
+};
+use crate::{caller::Caller, grammar};
 
 methods! {
     "watch": WatchJobs => FeedUpdate,
@@ -29,24 +29,22 @@ methods! {
     "checkSettings": CheckSettings => (),
 }
 
-fn viewer(session: String) -> Viewer {
-    Viewer::Party(Address::Session(session))
-}
-
 /// Waits until one of the Session's jobs has changed.
 #[derive(Serialize, Deserialize, TS)]
 pub struct WatchJobs {
-    pub session: String,
+    pub principal: Principal,
     /// The last update's cursor. Absent: answer at once, with everything.
     pub after: Option<u64>,
 }
 
 impl Serve for WatchJobs {
-    const ONLY_WAITS: bool = true;
+    fn only_waits(&self) -> bool {
+        true
+    }
 
     async fn serve(self, caller: &Caller) -> Result<FeedUpdate> {
-        let limit = caller.engine.config().settings.max_retained_jobs;
-        let feed = Feed::new(Address::Session(self.session), self.after, limit);
+        let limit = caller.engine.settings(&self.principal)?.max_retained_jobs;
+        let feed = Feed::new(self.principal.participant(), self.after, limit);
         caller.engine.until(move |db| Ok(feed.probe(db)?)).await
     }
 }
@@ -54,13 +52,13 @@ impl Serve for WatchJobs {
 /// One job in full; nothing if it is not this Session's, as in a fork.
 #[derive(Serialize, Deserialize, TS)]
 pub struct InspectJob {
-    pub session: String,
+    pub principal: Principal,
     pub job: String,
 }
 
 impl Serve for InspectJob {
     async fn serve(self, caller: &Caller) -> Result<Option<Inspection>> {
-        let viewer = viewer(self.session);
+        let viewer = caller.engine.viewer(&self.principal).await?;
         let inspect = move |db: &_| {
             let job = jobs::get(db, &self.job)?.filter(|job| viewer.sees(job));
             Ok(job.map(|job| Inspection::of(db, &viewer, &job)).transpose()?)
@@ -71,7 +69,7 @@ impl Serve for InspectJob {
 
 #[derive(Serialize, Deserialize, TS)]
 pub struct GetChoices {
-    pub session: String,
+    pub principal: Principal,
 }
 
 /// What the picker and the form offer.
@@ -85,8 +83,9 @@ pub struct Choices {
 
 impl Serve for GetChoices {
     async fn serve(self, caller: &Caller) -> Result<Choices> {
-        let targets = caller.engine.targets(&Address::Session(self.session)).await?;
-        let Settings { default_last_messages, max_last_messages, .. } = caller.engine.config().settings;
+        let targets = caller.engine.targets(&self.principal).await?;
+        let Settings { default_last_messages, max_last_messages, .. } =
+            caller.engine.settings(&self.principal)?;
         Ok(Choices { targets, default_last_messages, max_last_messages })
     }
 }
@@ -111,43 +110,32 @@ pub struct HandoffForm {
 pub struct HandOff {
     /// New for each form. Sending the same one again queues nothing twice.
     pub request: String,
-    pub session: SourceSession,
+    pub source: Source,
     pub capture: CaptureRef,
     pub form: HandoffForm,
 }
 
 impl Serve for HandOff {
     async fn serve(self, caller: &Caller) -> Result<String> {
-        let Self { request, session, capture, form } = self;
+        let Self { request, source, capture, form } = self;
         let HandoffForm { targets, scope, focus, delivery, preview } = form;
-        let targets = targets.iter().map(|it| target(it)).collect::<Result<_>>()?;
+        let targets = targets.iter().map(|address| grammar::target(address)).collect();
         let order = Order { targets, scope, focus, delivery, preview, ..Order::default() };
-        let queued = Submit { request, sender: session.into(), order, capture, access: None };
-        Ok(lines(queued.serve(caller).await?))
-    }
-}
-
-fn target(choice: &str) -> Result<Target> {
-    match choice.parse() {
-        Ok(Address::Session(id)) => Ok(Target::Session(id)),
-        Ok(Address::Room(id)) => Ok(Target::Room(id)),
-        Ok(Address::Agent(name)) => Ok(Target::Agent(name)),
-        _ if choice == "new" => Ok(Target::New),
-        _ => Err(Error::Refused("a target is a Session, a Room, an MCP client or `new`".into())),
+        Ok(lines(Submit::typed(request, source, order, capture).serve(caller).await?))
     }
 }
 
 /// Replaces the text of a capsule in review.
 #[derive(Serialize, Deserialize, TS)]
 pub struct EditJob {
-    pub session: String,
+    pub principal: Principal,
     pub job: String,
     pub text: String,
 }
 
 impl Serve for EditJob {
     async fn serve(self, caller: &Caller) -> Result<()> {
-        caller.engine.edit(viewer(self.session), self.job, self.text).await.map(drop)
+        caller.engine.edit(self.principal, self.job, &self.text).await
     }
 }
 
@@ -157,7 +145,7 @@ pub struct GetSettings {}
 
 impl Serve for GetSettings {
     async fn serve(self, caller: &Caller) -> Result<Settings> {
-        Ok(caller.engine.config().settings.clone())
+        Ok(caller.engine.dsh_config().map(|config| config.settings.clone()).unwrap_or_default())
     }
 }
 
@@ -168,10 +156,7 @@ pub struct CheckSettings {
 }
 
 impl Serve for CheckSettings {
-    async fn serve(self, _: &Caller) -> Result<()> {
-        self.settings.check()?;
-        sideband_models::Endpoints::default()
-            .admit(self.settings.route().as_ref(), None)
-            .map_err(sideband_actors::Error::Refused)
+    async fn serve(self, caller: &Caller) -> Result<()> {
+        caller.engine.check_settings(&self.settings, &caller.environment())
     }
 }

@@ -1,17 +1,19 @@
 //! Checks the chain, the texts and the projections, in one pass over the log and without writing to it.
 
+mod problem;
 mod tables;
 mod texts;
 
-use std::{fmt, thread};
+use std::thread;
 
 use serde::Serialize;
 use sideband_events::{
-    Connection, Error, Result, erasure,
+    Connection, Error, FORMAT, Result, Store, erasure,
     log::{self, Hash, Head},
 };
 
-use self::{tables::Rebuild, texts::Texts};
+pub use self::problem::Problem;
+use self::{problem::Stop, tables::Rebuild, texts::Texts};
 
 /// What a check found. It stops at the first problem, so the counts and the head are of what came before.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -27,41 +29,6 @@ pub struct Report {
     /// Erased text may still be in the store's files.
     pub erasure_unfinished: bool,
     pub problem: Option<Problem>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Problem {
-    /// The first bad event, where the problem is with one.
-    pub seq: Option<u64>,
-    pub text: String,
-}
-
-impl fmt::Display for Problem {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.seq.iter().try_for_each(|seq| write!(f, "event {seq} is the first bad one: "))?;
-        f.write_str(&self.text)
-    }
-}
-
-/// Why a check ends early: it found something, or it could not look.
-enum Stop {
-    Found(Problem),
-    Failed(Error),
-}
-
-impl Stop {
-    fn at(seq: impl Into<Option<u64>>, text: impl Into<String>) -> Self {
-        Self::Found(Problem { seq: seq.into(), text: text.into() })
-    }
-}
-
-impl<E: Into<Error>> From<E> for Stop {
-    fn from(error: E) -> Self {
-        match error.into() {
-            Error::Damaged(why) => Self::at(None, why),
-            error => Self::Failed(error),
-        }
-    }
 }
 
 /// Checks the store as `db` sees it, which must not change meanwhile: read it in a transaction.
@@ -108,6 +75,10 @@ fn examine(
         return Err(Stop::at(None, why));
     }
     texts.check_strays()?;
+    // An older format's projections are never read: the migration makes them anew.
+    if Store::format(db)? < FORMAT {
+        return Ok(());
+    }
     tables::compare(db, &fresh)
 }
 

@@ -9,10 +9,10 @@ use std::{
 use rusqlite::types::ValueRef;
 use sideband_events::{Connection, Error, Record, Result};
 
-use super::Stop;
+use super::problem::Stop;
 use crate::{
-    Projector,
     holds::{self, Change},
+    projector::{Projector, is_current},
 };
 
 const BATCH: usize = 512;
@@ -31,7 +31,8 @@ pub(super) struct Rebuild<'a> {
 
 impl<'a> Rebuild<'a> {
     pub fn start(scope: &'a Scope<'a, '_>, db: &'a Connection) -> Result<Self> {
-        let holds_position = holds::position(db)?;
+        // Following `holds` reads the store's own jobs.
+        let holds_position = if is_current(db)? { holds::position(db)? } else { None };
         let (batches, received) = mpsc::sync_channel(8);
         let worker = scope.spawn(move || rebuild(received, holds_position));
         Ok(Self { db, holds_position, batch: Vec::new(), batches, worker })
@@ -43,13 +44,13 @@ impl<'a> Rebuild<'a> {
         self.batch.push((record, change));
         // A worker that has stopped says why in `finish`.
         if self.batch.len() == BATCH {
-            drop(self.batches.send(mem::replace(&mut self.batch, Vec::with_capacity(BATCH))));
+            let _ = self.batches.send(mem::replace(&mut self.batch, Vec::with_capacity(BATCH)));
         }
         Ok(())
     }
 
     pub fn finish(self) -> Result<Connection, Stop> {
-        drop(self.batches.send(self.batch));
+        let _ = self.batches.send(self.batch);
         drop(self.batches);
         self.worker.join().unwrap_or_else(|panic| panic::resume_unwind(panic))
     }

@@ -8,7 +8,7 @@ use sideband_events::{
     texts::{self, IdSet},
 };
 
-use super::Stop;
+use super::problem::Stop;
 
 /// Snapshots to remember as checked, since several targets share one.
 const REMEMBERED: usize = 1024;

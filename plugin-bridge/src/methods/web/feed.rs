@@ -1,20 +1,13 @@
 //! What has changed for one Session since a place in the log.
 
-use std::{
-    collections::BTreeMap,
-    ops::ControlFlow::{Break, Continue},
-    sync::{
-        Arc,
-        atomic::{AtomicU64, Ordering::Relaxed},
-    },
+use std::sync::{
+    Arc,
+    atomic::{AtomicU64, Ordering::Relaxed},
 };
 
 use serde::{Deserialize, Serialize};
 use sideband_events::{Address, Connection, Result, log};
-use sideband_projections::{
-    inbox,
-    jobs::{self, Viewer},
-};
+use sideband_projections::{Participant, Viewer, inbox, jobs};
 use ts_rs::TS;
 
 use super::view::JobView;
@@ -30,25 +23,25 @@ pub struct FeedUpdate {
     pub gone: Vec<String>,
 }
 
-/// One wait. Its probe runs on Journal's thread after every commit, so it looks at each event only once, and
+/// One wait. Its probe runs after every commit, so it looks at each event only once, and
 /// parses nothing that belongs to another Session.
 #[derive(Clone)]
 pub(super) struct Feed {
-    session: Address,
+    participant: Participant,
     /// The last event that the page knows of or that does not concern it. Past the log's end, it knows nothing.
     checked: Arc<AtomicU64>,
     limit: usize,
 }
 
 impl Feed {
-    pub fn new(session: Address, after: Option<u64>, limit: usize) -> Self {
-        Self { session, checked: Arc::new(AtomicU64::new(after.unwrap_or(u64::MAX))), limit }
+    pub fn new(participant: Participant, after: Option<u64>, limit: usize) -> Self {
+        Self { participant, checked: Arc::new(AtomicU64::new(after.unwrap_or(u64::MAX))), limit }
     }
 
     pub fn probe(&self, db: &Connection) -> Result<Option<FeedUpdate>> {
         let cursor = log::head(db)?.seq;
         let after = self.checked.swap(cursor, Relaxed);
-        let viewer = Viewer::Party(self.session.clone());
+        let viewer = Viewer::Participant(self.participant.clone());
         let mut update = FeedUpdate { cursor, whole: after > cursor, jobs: Vec::new(), gone: Vec::new() };
         if update.whole {
             update.jobs = self.everything(db, &viewer)?;
@@ -58,7 +51,11 @@ impl Feed {
         let mut changed = db.prepare_cached(
             "SELECT DISTINCT id FROM events CROSS JOIN jobs ON id = stream WHERE seq > ?1 AND ?2 IN (+source, +target)",
         )?;
-        for id in changed.query_map((after, self.session.to_string()), |row| row.get::<_, String>(0))? {
+        for id in changed
+            .query_map((after, self.participant.conversation.as_ref().map(Address::to_string)), |row| {
+                row.get::<_, String>(0)
+            })?
+        {
             match jobs::get(db, &id?)? {
                 Some(job) if viewer.sees(&job) => update.jobs.push(JobView::of(db, &viewer, &job)?),
                 Some(job) if job.arrived => update.gone.push(job.id),
@@ -70,13 +67,10 @@ impl Feed {
 
     /// The newest jobs, and the front of the inbox however old it is.
     fn everything(&self, db: &Connection, viewer: &Viewer) -> Result<Vec<JobView>> {
-        let mut found = BTreeMap::new();
-        inbox::waiting(db, &self.session, |job| {
-            found.insert(job.first_seq, job);
-            Ok(if found.len() < self.limit { Continue(()) } else { Break(()) })
-        })?;
-        found
-            .extend(jobs::newest(db, viewer, self.limit, |_| true)?.into_iter().map(|it| (it.first_seq, it)));
-        found.values().map(|job| JobView::of(db, viewer, job)).collect()
+        let mut found = inbox::oldest(db, &self.participant, self.limit)?;
+        found.extend(jobs::newest(db, viewer, self.limit, |_| true)?);
+        found.sort_by_key(|job| job.first_seq);
+        found.dedup_by_key(|job| job.first_seq);
+        found.iter().map(|job| JobView::of(db, viewer, job)).collect()
     }
 }

@@ -5,7 +5,7 @@ use sideband_events::{
     Connection, Event, Failure, Fault, Job, JobEvent, MemberOutcome, Record, Result, TextRef, Time, Usage,
     log,
 };
-use sideband_projections::{capsule, jobs::Viewer, status::Status};
+use sideband_projections::{Viewer, capsule, status::Status};
 use ts_rs::TS;
 
 #[derive(Serialize, Deserialize, TS)]
@@ -88,7 +88,7 @@ impl Texts<'_> {
             MemberOutcome::Refused { detail } => (MemberCode::Refused, Some(detail)),
             MemberOutcome::Unknown => (MemberCode::Unknown, None),
         };
-        let name = self.1.members.iter().find(|it| it.id == id).map(|it| it.name);
+        let name = self.1.members().iter().find(|member| member.id == id).map(|member| member.name);
         Ok(MemberView { id: id.into(), name: self.line(name)?, outcome, detail: self.line(detail)? })
     }
 
@@ -123,19 +123,25 @@ impl JobView {
             first_seq: job.first_seq,
             last_seq: job.last_seq,
             sent: viewer.sent(job),
-            detail: texts.line(job.failure.and_then(|it| it.detail))?,
+            detail: texts.line(job.failure.and_then(|failure| failure.detail))?,
             cancel_requested: job.cancel_requested,
             calls_a_model: job.route.calls_a_model(),
-            redacted: job.handoff.redacted + job.summary.map_or(0, |it| it.redacted),
-            members: job.members.iter().map(|it| texts.member(&it.id, it.outcome)).collect::<Result<_>>()?,
+            redacted: job.handoff.redacted + job.summary.map_or(0, |summary| summary.redacted),
+            members: job
+                .members()
+                .iter()
+                .map(|member| texts.member(&member.id, member.outcome))
+                .collect::<Result<_>>()?,
         })
     }
 }
 
 impl Inspection {
     pub fn of(db: &Connection, viewer: &Viewer, job: &Job) -> Result<Self> {
-        let timeline =
-            log::stream(db, &job.id)?.iter().map(|it| Texts(db, job).step(it)).collect::<Result<_>>()?;
+        let timeline = log::stream(db, &job.id)?
+            .iter()
+            .map(|record| Texts(db, job).step(record))
+            .collect::<Result<_>>()?;
         Ok(Self { job: JobView::of(db, viewer, job)?, capsule: capsule::render(db, job)?, timeline })
     }
 }

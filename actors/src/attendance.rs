@@ -1,0 +1,116 @@
+//! Hosts come and go. Each time, the store is told, and the work that waited is taken up.
+
+use std::{rc::Rc, time::Duration};
+
+use actix::Addr;
+use sideband_events::HostKind;
+use sideband_projections::{attendance::Attendance, inbox};
+use tokio::time::{Instant, sleep};
+
+use crate::{
+    background::report,
+    deliver::{CheckTarget, Deliver},
+    dispatch::{Dispatch, Resume},
+    error::Result,
+    hosts::Attachment,
+    journal::{Request, Tx},
+    ports::Host,
+    runs::Runs,
+    services::Services,
+};
+
+/// A process that has not attached again after its longest back-off has unloaded the plugin.
+const EXPECT_FOR: Duration = Duration::from_secs(35);
+const LOOK_AGAIN: Duration = Duration::from_millis(25);
+
+/// Whether the process with this id is running.
+pub type IsRunning = Rc<dyn Fn(u32) -> bool>;
+
+#[derive(Clone)]
+pub(crate) struct Attendant {
+    pub services: Rc<Services>,
+    pub dispatch: Addr<Dispatch>,
+    pub deliver: Addr<Deliver>,
+    pub runs: Runs,
+    pub is_running: IsRunning,
+}
+
+impl Attendant {
+    /// The processes that the last engine had with it have lost it, and not the Sessions that they hold.
+    pub async fn start(&self) -> Result<()> {
+        let last = self.services.reader.look_up(Attendance::read)?;
+        for process in last.attached.iter().chain(&last.expected) {
+            self.expect(*process);
+        }
+        self.announce().await
+    }
+
+    /// When it returns, the host has been told which conversations have mail.
+    pub async fn attach(&self, host: Host) -> Attachment {
+        let kind = host.kind;
+        let attachment = self.services.hosts.attach(host);
+        report(self.announce().await);
+        report(self.check_targets(kind));
+        attachment
+    }
+
+    pub async fn detach(&self, attachment: Attachment) {
+        self.services.hosts.detach(&attachment);
+        if let Some(process) = attachment.0.process {
+            self.expect(process);
+        }
+        report(self.announce().await);
+    }
+
+    /// Fails the mail of conversations that have been archived or deleted.
+    pub fn check_targets(&self, kind: HostKind) -> Result<()> {
+        for target in self.services.reader.look_up(inbox::targets)? {
+            if target.host() == Some(kind) {
+                self.deliver.do_send(CheckTarget(target));
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes up all work that can begin, and records who is here.
+    pub async fn announce(&self) -> Result<()> {
+        let resumed = self.dispatch.send(Resume).await?;
+        self.runs.resume()?;
+        let attendance = self.services.hosts.attendance();
+        // Awaited, since the next engine must know of every process that can have made a claim.
+        self.services.journal.write(RecordAttendance(attendance)).await?;
+        resumed
+    }
+
+    /// Waits for a process to attach or to end. It keeps no engine running, since the store remembers.
+    fn expect(&self, process: u32) {
+        if !(self.is_running)(process) || !self.services.hosts.expect(process) {
+            return;
+        }
+        let (this, deadline) = (self.clone(), Instant::now() + EXPECT_FOR);
+        actix::spawn(async move {
+            while this.services.hosts.is_expected(process) {
+                if !(this.is_running)(process) || Instant::now() >= deadline {
+                    this.services.hosts.stop_expecting(process);
+                    return report(this.announce().await);
+                }
+                sleep(LOOK_AGAIN).await;
+            }
+        });
+    }
+}
+
+struct RecordAttendance(Attendance);
+
+impl Request for RecordAttendance {
+    type Answer = ();
+
+    fn apply(&self, tx: &mut Tx) -> Result<()> {
+        let db = tx.db()?;
+        // A store that no DSH has seen then needs no write at start-up.
+        if Attendance::read(db)? != self.0 {
+            self.0.write(db)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,109 @@
+//! What a sender asks for.
+
+use std::{collections::BTreeMap, fmt, path::PathBuf, sync::Arc};
+
+use actix::Message;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use sideband_events::{Address, Delivery, Route, Scope};
+use sideband_projections::Party;
+use ts_rs::TS;
+
+use crate::{
+    error::Result,
+    ports::{Conversation, Environment},
+    principal::Principal,
+};
+
+/// What to send, and where.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Order {
+    pub targets: Vec<Target>,
+    /// Absent: the last `defaultLastMessages`, or all that a client gave.
+    pub scope: Option<Scope>,
+    pub focus: Option<String>,
+    /// Absent: quiet, except to a Room.
+    pub delivery: Option<Delivery>,
+    pub preview: bool,
+    /// Absent: the configured route, else the source's.
+    pub route: Option<Route>,
+    /// Settings for this order alone, as they were typed.
+    pub set: BTreeMap<String, String>,
+}
+
+/// A target, as named.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(tag = "kind", content = "name", rename_all = "camelCase")]
+pub enum Target {
+    /// A Session, by its id or a prefix of it.
+    Session(String),
+    /// A Session, by its whole title, its id or a prefix of that.
+    Named(String),
+    Room(String),
+    /// A shared inbox, in the project of `folder` or else in the source's.
+    Agent {
+        name: String,
+        folder: Option<PathBuf>,
+    },
+    /// A fresh Session in the source's workspace.
+    New,
+    Stdout,
+}
+
+/// Whose conversation it is.
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct Source {
+    pub address: Address,
+    pub title: Option<String>,
+    /// Where it works. A chat file has no project.
+    pub folder: Option<PathBuf>,
+    /// The model that the conversation uses.
+    pub route: Option<Route>,
+}
+
+impl Source {
+    /// The person who types in it.
+    pub fn person(&self) -> Principal {
+        Principal::Person { conversation: self.address.clone(), folder: self.folder.clone() }
+    }
+}
+
+/// An order with its conversation. Submitting the same `request` again gives the same jobs.
+#[derive(Message)]
+#[rtype("Result<Vec<Queued>>")]
+pub struct Submission {
+    pub request: String,
+    pub principal: Principal,
+    pub environment: Arc<Environment>,
+    pub source: Source,
+    pub order: Order,
+    /// The source's log position at the command.
+    pub boundary: u64,
+    pub conversation: Arc<dyn Conversation>,
+}
+
+impl Submission {
+    /// A version 4 UUID that depends only on the request and `purpose`, so that a repeat makes nothing twice.
+    pub(super) fn derived_id(&self, purpose: &str) -> uuid::Uuid {
+        let digest = Sha256::digest([&self.request, purpose].join("\n"));
+        uuid::Builder::from_random_bytes(std::array::from_fn(|index| digest[index])).into_uuid()
+    }
+
+    pub(super) fn job_id(&self, index: usize) -> String {
+        format!("sb-{}", self.derived_id(&index.to_string()))
+    }
+}
+
+/// A job that is on disk.
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct Queued {
+    pub id: String,
+    pub target: Party,
+}
+
+impl fmt::Display for Queued {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Sideband queued: {} to {}", self.id, self.target)
+    }
+}

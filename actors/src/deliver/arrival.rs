@@ -1,0 +1,97 @@
+//! A job's arrival in an inbox: makes sure that the target is there, then records the capsule as waiting.
+
+use std::rc::Rc;
+
+use sideband_events::{Address, Author, Command, Delivery, Effect, Job, next, texts};
+use sideband_projections::{Refusal, inbox};
+
+use crate::{
+    authorize::may_model_wake,
+    background::{detail, patiently},
+    error::{Error, Result},
+    journal::FailDelivery,
+    mailboxes::{Mailboxes, Recipient},
+    ports::NewConversation,
+    services::Services,
+};
+
+/// One mailbox for each job, so that a host which attaches meanwhile never has its target created twice.
+pub(super) struct Arrivals(pub Rc<Services>);
+
+impl Recipient for Arrivals {
+    type Key = String;
+    type Message = ();
+
+    async fn handle(mailboxes: &Rc<Mailboxes<Self>>, id: &String, (): ()) -> Result<()> {
+        let services = &mailboxes.recipient.0;
+        let job = services.job(id)?;
+        if next(&job) != Some(Effect::Deliver) {
+            return Ok(());
+        }
+        let obstacle = match patiently(async || prepare(services, &job).await).await {
+            Err(error @ (Error::Host(_) | Error::Refused(_))) => Some(detail(&error)),
+            outcome => outcome?.map(String::from),
+        };
+        if let Some(why) = obstacle {
+            tracing::warn!("the target cannot be reached");
+            return services.journal.write_retrying(FailDelivery { jobs: vec![job.id], why }).await;
+        }
+        let mut wake = job.handoff.delivery == Delivery::Wakeup;
+        // The target may have been given more access since a model's job was admitted.
+        if wake && job.handoff.author == Author::Model {
+            wake = match may_model_wake(services, &job.handoff.target).await {
+                Err(Error::Host(_)) => false,
+                outcome => outcome?,
+            };
+        }
+        services.journal.execute(id, Command::Deliver { wake }).await.map(|_| ())
+    }
+
+    fn covers((): &(), (): &()) -> bool {
+        true
+    }
+}
+
+/// Creates the target if the job is to, and otherwise gives the reason why it takes no capsule, if there is one.
+async fn prepare(services: &Services, job: &Job) -> Result<Option<&'static str>> {
+    let handoff = &job.handoff;
+    let (true, Some((kind, id)), Some((_, like)), Some(title)) = (
+        handoff.creates_target,
+        handoff.target.conversation(),
+        handoff.source.conversation(),
+        handoff.target_title,
+    ) else {
+        return obstacle(services, &handoff.target).await;
+    };
+    let Some(host) = services.hosts.holder(kind, like).await? else {
+        // The process that has the source open may be about to attach again.
+        if !services.hosts.is_complete(kind) {
+            return Err(Error::HostAbsent(kind));
+        }
+        return Err(Refusal::HolderUnknown { conversation: handoff.source.clone(), host: kind }.into());
+    };
+    let Some(creator) = &host.creator else { return Ok(Some("its host cannot create a conversation")) };
+    let title = services.reader.look_up(|db| texts::require(db, title))?;
+    creator.create(NewConversation { id: id.into(), title, like: like.into() }).await?;
+    Ok(None)
+}
+
+async fn obstacle(services: &Services, target: &Address) -> Result<Option<&'static str>> {
+    let Some((kind, id)) = target.conversation() else { return Ok(None) };
+    let was_complete = services.hosts.is_complete(kind);
+    match services.hosts.conversations(kind, Some(vec![id.into()])).await?.first() {
+        // One that has had no turn is only in the memory of its process.
+        None if !was_complete => Err(Error::HostAbsent(kind)),
+        None => Ok(Some("the conversation no longer exists")),
+        Some(found) => Ok(found.archived.then_some("the conversation has been archived")),
+    }
+}
+
+/// Fails the mail of a conversation that is archived or gone, which no turn would ever take. True if it is.
+pub(super) async fn fail_if_gone(services: &Services, conversation: &Address) -> Result<bool> {
+    let Some(why) = obstacle(services, conversation).await? else { return Ok(false) };
+    let jobs = services.reader.look_up(|db| inbox::all(db, conversation))?;
+    let jobs = jobs.into_iter().map(|job| job.id).collect();
+    services.journal.write_retrying(FailDelivery { jobs, why: why.into() }).await?;
+    Ok(true)
+}

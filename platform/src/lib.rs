@@ -1,0 +1,12 @@
+//! Everything that differs between operating systems. No other crate names one.
+
+mod socket;
+#[cfg(unix)]
+#[path = "unix.rs"]
+mod system;
+
+pub use socket::{Listener, Stream, connect};
+pub use system::{
+    FileId, create_private_file, detach_from_terminal, is_running, make_folder_private, socket_address,
+    survive_file_size_limit, termination,
+};

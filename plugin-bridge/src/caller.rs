@@ -1,0 +1,70 @@
+//! One client's connection, as its requests see it.
+
+use std::{
+    cell::RefCell,
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+};
+
+use sideband_actors::{Attachment, ClaimRequest, Claimed, Engine, Result, ports::Environment};
+use sideband_events::Proof;
+use tokio_util::sync::CancellationToken;
+
+use crate::rpc::Peer;
+
+pub(crate) struct Caller {
+    pub engine: Engine,
+    pub peer: Peer,
+    /// Cancel it to have the engine leave.
+    pub leave: CancellationToken,
+    /// What it gave with `hello`.
+    pub environment: RefCell<Arc<Environment>>,
+    /// Set while it is attached as a host.
+    pub attachment: RefCell<Option<Attachment>>,
+    /// The jobs that it is to print.
+    pub prints: RefCell<Vec<String>>,
+    /// By run, the pending ask that it has been told of. A wait does not end for that one again.
+    pub known_asks: RefCell<HashMap<String, u64>>,
+    /// The claims for which it has yet to give its word.
+    open_claims: RefCell<BTreeSet<String>>,
+}
+
+impl Caller {
+    pub fn new(engine: Engine, peer: Peer, leave: CancellationToken) -> Self {
+        let (environment, attachment, prints, known_asks, open_claims) = Default::default();
+        Self { engine, peer, leave, environment, attachment, prints, known_asks, open_claims }
+    }
+
+    pub fn environment(&self) -> Arc<Environment> {
+        self.environment.borrow().clone()
+    }
+
+    pub async fn claim(&self, request: ClaimRequest) -> Result<Claimed> {
+        let claim = request.claim.clone();
+        let claimed = self.engine.claim(request).await?;
+        if claim.proof == Proof::Word && !claimed.capsules.is_empty() {
+            self.open_claims.borrow_mut().insert(claim.id);
+        }
+        Ok(claimed)
+    }
+
+    pub async fn end_claim(&self, claim: String, received: bool) -> Result<()> {
+        self.open_claims.borrow_mut().remove(&claim);
+        self.engine.end_claim(claim, received).await
+    }
+
+    pub async fn detach(&self) {
+        if let Some(attachment) = self.attachment.take() {
+            self.engine.detach(attachment).await;
+        }
+    }
+
+    /// Lets go of all that needed this connection, once it has hung up and its requests have ended.
+    pub async fn release(&self) -> Result<()> {
+        self.detach().await;
+        for claim in self.open_claims.take() {
+            self.engine.end_claim(claim, false).await?;
+        }
+        self.engine.abandon(self.prints.take()).await
+    }
+}

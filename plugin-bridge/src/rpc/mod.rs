@@ -1,0 +1,6 @@
+//! JSON-RPC 2.0 in both directions, one message to a line.
+
+mod error_answer;
+mod peer;
+
+pub use self::{error_answer::*, peer::*};
