@@ -1,58 +1,35 @@
 //! Keys and tokens that their own shape gives away.
 //!
-//! `redact-secret` knows the exact formats of many providers. It is shown only the surroundings of
-//! long tokens, which keeps it off ordinary prose. The prefixes here add the providers that it lacks,
-//! and keys that are cut short or of a newer length.
+//! `redact-secret` knows the exact formats of about a hundred providers. The prefixes here add those that it
+//! lacks, and keys that are cut short or of a newer length.
 
-use std::ops::Range;
 use std::sync::LazyLock;
 
 use redact_secret::{BuiltInRegistry, DefaultPolicy};
 
-use super::value::{has_free_digits, is_id, is_literal, is_random};
-use crate::scan::{head, name_parts, runs, tail, take_while};
+use crate::looks::{has_free_digits, is_id, is_placeholder, is_random};
+use crate::scan::{head, last_line, name_parts, offset, runs, take_while};
 
 const SHORTEST_TOKEN: usize = 16;
 const SHORTEST_BODY: usize = 12;
+
+/// The library sees this much of a token, and of the line before it. Some of its scans are quadratic, and
+/// it is slow on prose.
+const SHOWN_BYTES: usize = 512;
 const CONTEXT_BYTES: usize = 48;
-const BATCH_BYTES: usize = 32 * 1024;
+/// Tokens for one call of the library, which has a fixed cost.
+const BATCH: usize = 64;
+
+/// The library's detectors for what other rules of this crate judge.
+const IGNORED_DETECTORS: [&str; 2] = ["generic-token", "private-key"];
 
 /// Prefixes that ordinary names do not have.
+#[rustfmt::skip]
 const PREFIXES: &[&str] = &[
-    "sk-",
-    "sk_live_",
-    "sk_test_",
-    "rk_live_",
-    "rk_test_",
-    "whsec_",
-    "ghp_",
-    "gho_",
-    "ghu_",
-    "ghs_",
-    "ghr_",
-    "github_pat_",
-    "glpat-",
-    "xoxb-",
-    "xoxp-",
-    "xoxa-",
-    "xoxr-",
-    "xoxs-",
-    "xapp-",
-    "AIza",
-    "ya29.",
-    "GOCSPX-",
-    "gsk_",
-    "pplx-",
-    "tvly-",
-    "nvapi-",
-    "dop_v1_",
-    "shpat_",
-    "lin_api_",
-    "AGE-SECRET-KEY-",
-    "AKIA",
-    "LTAI",
-    "AKID",
-    "AKLT",
+    "sk-", "sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_",
+    "github_pat_", "glpat-", "xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xapp-", "AIza", "ya29.",
+    "GOCSPX-", "gsk_", "pplx-", "tvly-", "nvapi-", "dop_v1_", "shpat_", "lin_api_", "AGE-SECRET-KEY-",
+    "AKIA", "LTAI", "AKID", "AKLT",
 ];
 
 /// Prefixes that ordinary names have too, so that the rest must look generated.
@@ -61,31 +38,46 @@ const COMMON_PREFIXES: &[&str] = &["sk_", "hf_", "npm_", "pypi-", "xai-", "r8_",
 static PROVIDERS: LazyLock<BuiltInRegistry> =
     LazyLock::new(|| BuiltInRegistry::with_built_in().expect("the built-in detectors are valid"));
 
-pub(super) fn find(text: &str) -> Vec<Range<usize>> {
-    let mut found = Vec::new();
-    let mut batch = Batch::default();
-    for mut token in runs(text, is_token_byte).filter(|token| token.len() >= SHORTEST_TOKEN) {
-        let before = &text[..token.start];
-        if before.ends_with('\\') && text[token.start..].starts_with(['n', 'r', 't']) {
-            token.start += 1;
-        } else if before.ends_with('%') && text[token.start..].starts_with(['2', '3']) {
-            token.start += 2;
-        }
-        let word = text[token.clone()].trim_end_matches('.');
-        if let Some(key) = known_key(word).or_else(|| glued_key(word)) {
-            found.push(token.start + key.start..token.start + key.end);
-        } else if has_long_piece(word, 24)
-            || is_random(word)
-            || word.bytes().filter(u8::is_ascii_digit).count() > 5
+pub(crate) fn find<'a>(text: &'a str, found: &mut Vec<&'a str>) {
+    let mut unknown = Vec::new();
+    for token in runs(text, is_token_byte).filter(|token| token.len() >= SHORTEST_TOKEN) {
+        // The digits of `%20` or `%3D` are not the token's.
+        let escaped = text[..offset(text, token)].ends_with('%') && token.starts_with(['2', '3']);
+        let token = token[if escaped { 2 } else { 0 }..].trim_end_matches('.');
+        if let Some(key) = known_key(token).or_else(|| glued_key(token)) {
+            found.push(key);
+        } else if has_long_piece(token, 24) || is_random(token) || token.matches(char::is_numeric).count() > 5
         {
-            batch.add(text, token);
-            if batch.text.len() > BATCH_BYTES {
-                std::mem::take(&mut batch).scan(&mut found);
-            }
+            unknown.push(token);
         }
     }
-    batch.scan(&mut found);
-    found
+    for tokens in unknown.chunks(BATCH) {
+        ask_library(text, tokens, found);
+    }
+}
+
+/// Adds the keys that the library finds among `tokens`.
+fn ask_library<'a>(text: &str, tokens: &[&'a str], found: &mut Vec<&'a str>) {
+    let (mut shown, mut starts) = (String::new(), Vec::new());
+    for token in tokens {
+        let context = last_line(&text[..offset(text, token)], CONTEXT_BYTES);
+        shown += context;
+        // Only an escape such as `%20` ends in a letter or a digit here, and it would hide the token's start.
+        shown += if context.ends_with(|c: char| c.is_ascii_alphanumeric()) { " " } else { "" };
+        starts.push(shown.len());
+        shown += head(token, SHOWN_BYTES);
+        shown += "\n\n";
+    }
+    let Ok(findings) = PROVIDERS.scan(&shown, &DefaultPolicy) else {
+        // What could not be checked does not travel.
+        return found.extend(tokens);
+    };
+    for finding in findings.iter().filter(|finding| !IGNORED_DETECTORS.contains(&finding.detector())) {
+        let (from, to) = (finding.range().start(), finding.range().end());
+        let Some(nth) = starts.partition_point(|&start| start < to).checked_sub(1) else { continue };
+        let (token, from, to) = (tokens[nth], from.saturating_sub(starts[nth]), to - starts[nth]);
+        found.extend(token.get(from..if to < SHOWN_BYTES { to.min(token.len()) } else { token.len() }));
+    }
 }
 
 fn is_token_byte(b: u8) -> bool {
@@ -93,30 +85,38 @@ fn is_token_byte(b: u8) -> bool {
 }
 
 /// The part of `token` from the first key in it to its end.
-fn known_key(token: &str) -> Option<Range<usize>> {
+fn known_key(token: &str) -> Option<&str> {
     let mut judged = 0;
     for piece in runs(token, |b| b.is_ascii_alphanumeric()).filter(|piece| piece.len() > 1) {
-        let rest = head(&token[piece.start..], 200);
-        let body = |prefix: &&str| Some(take_while(rest.strip_prefix(*prefix)?, |c| c != '.' && c != '/'));
+        let start = offset(token, piece);
+        let rest = head(&token[start..], 200);
+        let body = |prefix: &&str| {
+            // Comparing one byte first saves most of the time.
+            let body = Some(rest)
+                .filter(|rest| rest.as_bytes()[0] == prefix.as_bytes()[0])?
+                .strip_prefix(*prefix)?;
+            Some(take_while(body, |c| c != '.' && c != '/'))
+        };
         let mut is_key = (piece.len() >= SHORTEST_BODY || rest.starts_with("AA")) && is_other_key(rest);
-        if piece.start < judged {
+        if start < judged {
             // A key among the words of a body would have made that body count as one.
         } else if let Some(body) = PREFIXES.iter().find_map(body) {
             is_key |= body.len() >= SHORTEST_BODY && is_key_body(body);
-            judged = piece.start + body.len() / 2;
+            judged = start + body.len() / 2;
         } else if let Some(body) = COMMON_PREFIXES.iter().find_map(body) {
-            is_key |= body.len() >= 20 && (is_random(body) || has_long_piece(body, 30)) && is_literal(body);
-            judged = piece.start + body.len() / 2;
+            is_key |=
+                body.len() >= 20 && (is_random(body) || has_long_piece(body, 30)) && !is_placeholder(body);
+            judged = start + body.len() / 2;
         }
         if is_key {
-            return Some(piece.start..token.len());
+            return Some(&token[start..]);
         }
     }
     None
 }
 
 /// A key that was pasted right after a word. Words end in `sk` too, so more is asked of it.
-fn glued_key(token: &str) -> Option<Range<usize>> {
+fn glued_key(token: &str) -> Option<&str> {
     let word = take_while(head(token, 32), |c| c.is_ascii_alphanumeric() || c == '_');
     let starts_key = |&at: &usize| {
         let (before, rest) = token.split_at(at);
@@ -133,7 +133,7 @@ fn glued_key(token: &str) -> Option<Range<usize>> {
             && has_long_piece(body, 16)
     };
     let start = (1..word.len()).filter(|&at| b"sgxA".contains(&word.as_bytes()[at])).find(starts_key)?;
-    Some(start..token.len())
+    Some(&token[start..])
 }
 
 fn has_long_piece(text: &str, len: usize) -> bool {
@@ -148,7 +148,7 @@ fn is_key_body(body: &str) -> bool {
         || shouts
         || has_long_piece(body, 20)
         || name_parts(body).any(|part| part.len() >= 16);
-    (generated || (digits >= 3 && has_free_digits(body))) && is_literal(body)
+    (generated || (digits >= 3 && has_free_digits(body))) && !is_placeholder(body)
 }
 
 /// A JSON Web Token, whole or cut short, a temporary AWS key id, a Zhipu key or a Telegram bot's.
@@ -164,54 +164,5 @@ fn is_other_key(text: &str) -> bool {
         (32, Some(second)) => second.len() == 16 && first.bytes().all(|b| b.is_ascii_hexdigit()),
         (35, _) => first.starts_with("AA") && is_random(first),
         _ => false,
-    }
-}
-
-/// Long tokens with their surroundings, gathered for one call of the library.
-#[derive(Default)]
-struct Batch {
-    text: String,
-    /// For each token: its place in `text`, and where it starts in the source.
-    tokens: Vec<(Range<usize>, usize)>,
-    /// How far the source has been copied.
-    copied: usize,
-}
-
-impl Batch {
-    fn add(&mut self, source: &str, token: Range<usize>) {
-        let gap = &source[self.copied..token.start];
-        let before = tail(gap, CONTEXT_BYTES);
-        if before.len() < gap.len() {
-            self.text.push_str(head(gap, 1));
-            self.text.push_str("\n\n");
-        }
-        // An escape such as `\n` or `%20` before a token would hide where the token starts.
-        let escaped = before.ends_with(|c: char| c.is_ascii_alphanumeric());
-        self.text.push_str(if escaped { &before[..before.len() - 1] } else { before });
-        self.text.push_str(if escaped { " " } else { "" });
-        self.tokens.push((self.text.len()..self.text.len() + token.len(), token.start));
-        self.text.push_str(&source[token.clone()]);
-        self.copied = token.end;
-    }
-
-    fn scan(self, found: &mut Vec<Range<usize>>) {
-        if self.tokens.is_empty() {
-            return;
-        }
-        let Ok(findings) = PROVIDERS.scan(&self.text, &DefaultPolicy) else {
-            // What could not be checked does not travel.
-            return found.extend(self.tokens.iter().map(|(token, start)| *start..start + token.len()));
-        };
-        for finding in findings.iter().filter(|finding| finding.detector() != "private-key") {
-            let (from, to) = (finding.range().start(), finding.range().end());
-            let value = &self.text[from..to];
-            if finding.detector() == "generic-token" && (is_id(value) || !is_random(value)) {
-                continue;
-            }
-            let first = self.tokens.partition_point(|(token, _)| token.end <= from);
-            for (token, start) in self.tokens[first..].iter().take_while(|(token, _)| token.start < to) {
-                found.push(start + from.saturating_sub(token.start)..start + to.min(token.end) - token.start);
-            }
-        }
     }
 }

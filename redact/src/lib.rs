@@ -1,29 +1,37 @@
 //! Replaces secrets with a marker.
 //!
-//! A secret is known by its own shape (`keys`, `pem`) or by what introduces it (`named`, `access`,
-//! `login`).
-//! Nothing here compiles a regular expression, so the first call costs about as much as any other.
+//! The rules read a normalized view of the text (`normalize`), and each adds the slices of it that are
+//! secret. A secret is known by its shape (`keys`, `pem`), by a name that leads to it (`name`, then
+//! `assignment`, `sentence` or `table`), or by its place in a format (`formats`, `command`).
+//!
+//! Time is linear because a rule looks only a fixed distance from its cue, or never returns to what it
+//! has read. Nothing compiles a regular expression, so the first call is cheap.
 
-mod access;
+mod assignment;
+mod command;
+mod formats;
 mod keys;
-mod login;
-mod named;
+mod looks;
+mod name;
+mod normalize;
 mod pem;
 mod printable;
 mod scan;
+mod sentence;
+mod table;
 mod value;
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, MatchKind};
-
+use crate::normalize::Normalized;
 pub use crate::printable::printable;
-use crate::scan::{runs, tail};
+use crate::scan::offset;
+pub use crate::value::MARKER;
 
-/// What stands where a secret was.
-pub const MARKER: &str = "[redacted]";
+/// A marker can give its neighbour the boundary that it lacked, so the rules run until they find nothing.
+/// Text needs one round and a check, and rarely two.
+const MOST_ROUNDS: usize = 8;
 
 /// Text without its secrets, and how many there were.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,19 +40,10 @@ pub struct Redacted<'a> {
     pub count: u32,
 }
 
-/// Replaces each secret in `text` with [`MARKER`]. A second pass finds nothing.
+/// Replaces each secret in `text` with [`MARKER`], and keeps every other byte. A second pass finds nothing.
 pub fn redact(text: &str) -> Redacted<'_> {
-    // A colour code can sit in the middle of a key, as in the output of `grep`.
-    if text.contains('\x1b') {
-        let plain = printable(text);
-        let Redacted { text, count } = redact(&plain);
-        if count > 0 {
-            return Redacted { text: Cow::Owned(text.into_owned()), count };
-        }
-    }
     let mut redacted = Redacted { text: Cow::Borrowed(text), count: 0 };
-    // A marker can give its neighbour the boundary that it lacked, so look until nothing is left.
-    loop {
+    for _ in 0..MOST_ROUNDS {
         let secrets = find(&redacted.text);
         if secrets.is_empty() {
             return redacted;
@@ -52,97 +51,55 @@ pub fn redact(text: &str) -> Redacted<'_> {
         redacted.count += secrets.len() as u32;
         redacted.text = Cow::Owned(replace(&redacted.text, &secrets));
     }
+    // Text built so that each marker uncovers another secret would take quadratic time. None of it travels.
+    Redacted { text: Cow::Borrowed(MARKER), count: redacted.count }
 }
 
-/// Looks at the cue at this range of the text, adds the secrets that it leads to, and returns the
-/// position before which no further cue needs a look.
-type Rule = fn(&str, Range<usize>, &mut Vec<Range<usize>>) -> usize;
-
-const RULES: [(&[&str], Rule); 16] = [
-    (&["private key-----", "private key block-----"], pem::private_key),
-    (&["://"], access::url),
-    (&["authorization", "bearer "], access::authorization),
-    (&["hooks.slack.com/services/", "discord.com/api/webhooks/", "/bot/v2/hook/"], access::webhook),
-    (&["@tcp("], access::data_source),
-    (&["cookie"], access::cookies),
-    (&[" -p", " -a ", " -u", " --user", " -w ", " --body", "identified "], access::command),
-    (&["账号", "帐号", "账户", "帳號"], login::account),
-    (&["pin", "otp", "verification code", "验证码", "驗證碼"], login::code),
-    (&["echo ", "printf "], login::piped),
-    (&["net user ", "ctl add_user ", "convertto-securestring ", "sqlplus "], login::operand),
-    (&["htpasswd "], login::htpasswd),
-    (&[":$apr1$", ":$2a$", ":$2b$", ":$2y$", ":$1$", ":$5$", ":$6$", ":$y$", ":{sha}"], login::hash),
-    (&[":5432:", ":6432:"], login::pgpass),
-    (&["pass", "pw", "secret", "token", "key", "auth", "cred", "sig", "login", "psk"], named::english),
-    (
-        &["密码", "密碼", "口令", "密钥", "秘钥", "私钥", "金鑰", "密鑰", "令牌", "凭证", "凭据", "授权码"],
-        named::chinese,
-    ),
-];
-
-static CUES: LazyLock<(AhoCorasick, Vec<Rule>)> = LazyLock::new(|| {
-    let (cues, rules): (Vec<&str>, _) =
-        RULES.iter().flat_map(|&(cues, rule)| cues.iter().map(move |&cue| (cue, rule))).unzip();
-    let mut builder = AhoCorasick::builder();
-    builder.ascii_case_insensitive(true).match_kind(MatchKind::LeftmostLongest);
-    (builder.build(cues).expect("a few short cues fit any automaton"), rules)
-});
-
-/// The secrets in `text`, in order and apart.
-fn find(text: &str) -> Vec<Range<usize>> {
-    let mut found = candidates(text);
-    found.extend(in_full_width(text));
-    found.retain(|span| is_new(text, span));
-    found.sort_unstable_by_key(|span| span.start);
-    found.dedup_by(|next, kept| {
-        let joins = next.start <= kept.end;
-        if joins {
-            kept.end = kept.end.max(next.end);
-        }
-        joins
-    });
-    found
-}
-
-fn candidates(text: &str) -> Vec<Range<usize>> {
-    let mut found = keys::find(text);
-    let (cues, rules) = &*CUES;
-    let mut seen = 0;
-    for cue in cues.find_iter(text) {
-        if cue.start() >= seen {
-            seen = rules[cue.pattern().as_usize()](text, cue.range(), &mut found);
+/// The secrets in `source`, in order and apart.
+fn find(source: &str) -> Vec<Range<usize>> {
+    let normalized = Normalized::new(source);
+    let text = &*normalized.text;
+    let mut found = Vec::new();
+    keys::find(text, &mut found);
+    pem::find(text, &mut found);
+    formats::find(text, &mut found);
+    command::find(text, &mut found);
+    table::find(text, &mut found);
+    let mut lists = assignment::Lists::default();
+    for name in name::all(text) {
+        if let Some(password) = sentence::after_user(&name) {
+            found.push(password.text);
+        } else if !assignment::find(&name, &mut lists, &mut found) {
+            sentence::find(&name, &mut lists, &mut found);
         }
     }
-    found
+    found.retain(|secret| is_new(text, secret));
+    found.sort_unstable_by_key(|secret| offset(text, secret));
+
+    let mut spans: Vec<Range<usize>> = Vec::new();
+    for secret in found {
+        let mut span = offset(text, secret)..offset(text, secret) + secret.len();
+        if let Some(joined) = spans.pop_if(|last| span.start <= last.end) {
+            span = joined.start..joined.end.max(span.end);
+        }
+        span.end += value::unread(secret, &text[span.end..]);
+        spans.push(span);
+    }
+    spans.into_iter().map(|span| normalized.in_source(span)).collect()
 }
 
-/// What shows once the full-width letters and digits of a Chinese keyboard are read as plain ones.
-fn in_full_width(text: &str) -> Vec<Range<usize>> {
-    let is_wide = |c| matches!(c, '０'..='９' | '＠'..='Ｚ' | 'ａ'..='ｚ' | '＿' | '－');
-    if !memchr::memchr_iter(0xef, text.as_bytes()).any(|at| text[at..].starts_with(is_wide)) {
-        return Vec::new();
+/// Whether `secret` is more than a marker with a few words around it.
+fn is_new(text: &str, secret: &str) -> bool {
+    if secret.is_empty() {
+        return false;
     }
-    let (mut plain, mut narrowed) = (String::with_capacity(text.len()), Vec::new());
-    for c in text.chars() {
-        narrowed.extend(is_wide(c).then_some(plain.len()));
-        plain.push(if is_wide(c) { char::from((u32::from(c) - 0xfee0) as u8) } else { c });
-    }
-    // Each narrowed character was two bytes longer.
-    let in_text = |at: usize| at + 2 * narrowed.partition_point(|&other| other < at);
-    candidates(&plain).into_iter().map(|span| in_text(span.start)..in_text(span.end)).collect()
-}
-
-/// Whether `span` holds a secret that is not yet replaced, which makes each round one of progress.
-fn is_new(text: &str, span: &Range<usize>) -> bool {
-    let before = tail(&text[..span.start], MARKER.len() - 1);
-    let starts_in_marker =
-        before.rfind('[').is_some_and(|at| text[span.start - before.len() + at..].starts_with(MARKER));
-    let secret = &text[span.clone()];
-    // A value is read without a closing bracket.
-    let has_marker = secret.contains(MARKER.trim_end_matches(']'));
-    let has_more =
-        || runs(secret, |b| b.is_ascii_alphanumeric()).any(|piece| value::is_random(&secret[piece]));
-    !secret.is_empty() && !starts_in_marker && (!has_marker || has_more())
+    let (start, reach) = (offset(text, secret), MARKER.len() - 1);
+    let around = text.floor_char_boundary(start.saturating_sub(reach))
+        ..text.ceil_char_boundary(start + secret.len() + reach);
+    let touches_marker = text[around.clone()]
+        .match_indices(MARKER)
+        .any(|(at, _)| around.start + at < start + secret.len() && start < around.start + at + MARKER.len());
+    !touches_marker || secret.split(MARKER).any(looks::is_random)
 }
 
 fn replace(text: &str, secrets: &[Range<usize>]) -> String {

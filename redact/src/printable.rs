@@ -27,7 +27,7 @@ fn is_unprintable(c: char) -> bool {
 }
 
 /// What follows a terminal sequence such as `[1;31m`, given the text after its escape character.
-fn after_control_sequence(text: &str) -> Option<&str> {
+pub(crate) fn after_control_sequence(text: &str) -> Option<&str> {
     text.strip_prefix('[')?
         .trim_start_matches(|c| matches!(c, '0'..='9' | ';' | ':' | '?'))
         .strip_prefix(|c: char| c.is_ascii_alphabetic())

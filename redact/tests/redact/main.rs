@@ -1,6 +1,8 @@
-use fastrand::Rng;
+mod places;
+mod properties;
 mod samples;
 
+use fastrand::Rng;
 use sideband_redact::redact;
 
 use crate::samples::{harmless, leaks, make, secrets};

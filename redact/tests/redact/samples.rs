@@ -275,3 +275,9 @@ pub fn harmless(rng: &mut fastrand::Rng) -> Vec<String> {
 pub fn leaks(text: &str, secret: &str) -> bool {
     text.contains(&secret[..8]) || text.contains(&secret[secret.len() - 8..])
 }
+
+/// Pieces that the rules react to, parted by `¦`.
+pub const PIECES: &str = "<¦/¦>¦</¦_¦[¦]¦{¦}¦:¦：¦=¦ ¦ ¦  ¦\n¦\n¦\r¦\t¦\u{a0}¦\u{200b}¦\u{202e}¦\u{2028}¦\x1b¦\x1b[0m¦\0¦\"¦'¦`¦```¦“¦「¦\
+    \\¦\\n¦%2¦.¦。¦,¦;¦(¦)¦**¦- ¦|¦||¦|---|\n¦é¦中文¦ｐ¦password¦passwords¦token¦API_KEY¦key¦密码¦是¦ is ¦Bearer ¦Authorization¦Cookie: ¦\
+    ://¦@¦@tcp(¦:5432:¦$2b$¦name¦value¦creds¦mysql -p¦curl -u ¦echo ¦htpasswd -b ¦sk-¦eyJ¦hunter2¦a1B2c3D4e5F6g7H8i9J0¦[redacted]¦\
+    -----BEGIN ¦-----END ¦PRIVATE KEY-----¦QUklWQVRFIEtFW¦42¦word";
