@@ -32,6 +32,9 @@ fn a_store_of_format_1_opens_replays_and_goes_on() {
     let (failed, _) =
         expected["states"].as_object().unwrap().iter().find(|(_, state)| *state == "failed").unwrap();
     home.run(&["retry", failed, "--no-model"]).ok();
-    crate::common::eventually("the retry", || (states()[failed] == "delivered").then_some(()));
+    // The retry reads the job's stored focus and messages, which have no word in common.
+    let has_run =
+        || home.run(&["status", failed]).ok().contains("nothing in the messages bears on the focus");
+    crate::common::eventually("the retry", || has_run().then_some(()));
     home.run(&["verify", "--head", expected["head"].as_str().unwrap()]).ok();
 }

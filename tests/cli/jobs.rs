@@ -11,7 +11,7 @@ fn status_and_show_outlive_the_process() {
     let home = Home::new();
     assert_eq!(home.run(&["status"]).ok(), "No jobs yet.\n");
     let capsule = home
-        .run(&["send", home.chat("chat", &["Ship on Friday.", "Noted."]), "--focus", "dates\nand risks"])
+        .run(&["send", home.chat("chat", &["The date is Friday.", "Noted."]), "--focus", "dates\nand risks"])
         .ok();
     let job = job_id(&capsule);
     assert!(capsule.contains("\nFocus: dates and risks\n"));
@@ -21,6 +21,30 @@ fn status_and_show_outlive_the_process() {
     assert_eq!(home.run(&["status", &job, "--json"]).json()["focus"], "dates\nand risks");
     assert!(home.run(&["show", "sb-zz"]).fails(1).contains("no job matches \"sb-zz\""));
     assert!(home.run(&["cancel", &job]).fails(1).contains("too late: stdout has received"));
+}
+
+#[test]
+fn a_focus_that_nothing_bears_on_delivers_nothing() {
+    let (home, endpoint) = (Home::new(), Endpoint::start(|_| Reply::text("NOTHING_RELEVANT")));
+    let send = ["send", home.chat("chat", &["Ship on Friday.", "Noted."]), "--focus", "salaries"];
+    for ran in [home.run(&send), home.run(&endpoint.with(&send))] {
+        assert_eq!(ran.stdout, "");
+        assert!(ran.fails(1).contains("nothing in the messages bears on the focus; send again with `--all`"));
+    }
+}
+
+#[test]
+fn a_built_in_capsule_fits_a_hook_whatever_its_focus() {
+    let home = Home::new();
+    let texts: Vec<String> =
+        (0..400).map(|n| format!("Step {n} of the release {}", "🚀".repeat(40))).collect();
+    let file = home.chat("chat", &texts);
+    let focus = format!("release {}", "🙂".repeat(3_900));
+    for capsule in [home.run(&["send", file, "--all"]), home.run(&["send", file, "--all", "--focus", &focus])]
+    {
+        let units = capsule.ok().trim_end().encode_utf16().count();
+        assert!((8_500..=10_000).contains(&units), "{units}");
+    }
 }
 
 #[test]

@@ -145,5 +145,5 @@ fn a_repeated_history_stores_only_its_new_text() {
     let first = stored();
     home.run(&["send", home.chat("chat", &history(502)), "--all"]).ok();
     // Two messages, one capsule's body and one job's events.
-    assert!(first > 490_000 && stored() - first < 2_000 + 6_000 + 3_000, "{first} {}", stored());
+    assert!(first > 490_000 && stored() - first < 2_000 + 10_000 + 3_000, "{first} {}", stored());
 }

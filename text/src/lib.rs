@@ -2,26 +2,18 @@
 
 mod code;
 pub mod compose;
+mod cues;
 pub mod extract;
 pub mod frame;
+mod language;
 mod literal;
+mod message;
 mod no_match;
+pub mod passage;
+mod paste;
 pub mod prompt;
-mod reading;
 pub mod reasoning;
 mod scan;
-mod section;
+pub mod search;
 
-/// Who wrote a message.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    User,
-    Assistant,
-}
-
-/// One visible message of a conversation.
-#[derive(Clone, Copy, Debug)]
-pub struct Message<'a> {
-    pub role: Role,
-    pub text: &'a str,
-}
+pub use message::{Message, Role};

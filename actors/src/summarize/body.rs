@@ -3,7 +3,13 @@
 use std::sync::Arc;
 
 use sideband_events::{Fault, Route, snapshot};
-use sideband_text::{compose, extract, prompt};
+use sideband_text::{
+    compose::{self, Body},
+    extract, prompt,
+};
+
+/// The most UTF-16 units of a built-in capsule, header included. Claude Code takes no more from a hook.
+pub(super) const BUILT_IN_CAPSULE: usize = 10_000;
 
 /// What a body is made from.
 pub(super) struct Request {
@@ -20,21 +26,29 @@ pub(super) struct Request {
 }
 
 impl Request {
-    pub fn compose(&self) -> Result<compose::Body, Fault> {
+    pub fn compose(&self) -> Result<Body, Fault> {
         let (source, focus) = (borrowed(&self.messages), self.focus.as_deref());
-        if focus.is_some() && self.answer.as_deref().is_some_and(prompt::found_nothing) {
-            return Err(Fault::NoMatch);
-        }
         let room = self.target_limit.map(|limit| limit.saturating_sub(self.header));
-        Ok(fit(self.max_chars, room, |max_chars| match (&self.answer, &source[..]) {
-            (Some(answer), _) => compose::body(answer, &[], &source, focus, max_chars),
-            (None, [notes]) if self.route == Route::Verbatim => compose::verbatim(notes.text, max_chars),
-            (None, _) => compose::Body {
-                text: extract::summarize(&source, focus, max_chars),
-                redacted: 0,
-                unverified: 0,
-            },
-        }))
+        match (&self.answer, &source[..]) {
+            (Some(answer), _) if focus.is_some() && prompt::found_nothing(answer) => Err(Fault::NoMatch),
+            (Some(answer), _) => {
+                let body =
+                    fit(self.max_chars, room, |max_chars| compose::body(answer, &source, focus, max_chars));
+                if body.text.is_empty() {
+                    return Err(Fault::Empty);
+                }
+                Ok(body)
+            }
+            (None, [notes]) if self.route == Route::Verbatim => {
+                Ok(fit(self.max_chars, room, |max_chars| compose::verbatim(notes.text, max_chars)))
+            }
+            (None, _) => {
+                let own_room = BUILT_IN_CAPSULE.saturating_sub(self.header);
+                let room = own_room.min(self.max_chars).min(room.unwrap_or(usize::MAX));
+                let text = extract::summarize(&source, focus, room).ok_or(Fault::NoMatch)?;
+                Ok(Body { text, redacted: 0, unverified: 0 })
+            }
+        }
     }
 }
 
@@ -47,7 +61,7 @@ pub(super) fn borrowed(messages: &[snapshot::Message]) -> Vec<sideband_text::Mes
 }
 
 /// A body of at most `max_chars` characters that also fits `room`, which counts an emoji twice.
-fn fit(max_chars: usize, room: Option<usize>, compose: impl Fn(usize) -> compose::Body) -> compose::Body {
+fn fit(max_chars: usize, room: Option<usize>, compose: impl Fn(usize) -> Body) -> Body {
     let Some(room) = room else { return compose(max_chars) };
     let mut limit = max_chars.min(room);
     loop {

@@ -181,6 +181,10 @@ async fn write(shared: &Shared, calls: Rc<Calls>, id: &str) -> Result<(), Summar
         let detail = "the header alone fills the Room's size limit; use a shorter focus";
         return Err(CallError::new(Fault::Target, detail).into());
     }
+    if job.route == Route::BuiltIn && body::BUILT_IN_CAPSULE < header + MIN_BODY {
+        let detail = "the header alone fills a built-in capsule's 10,000 characters; use a shorter focus";
+        return Err(CallError::new(Fault::Target, detail).into());
+    }
     let task = Rc::new(Task::new(job, focus.clone(), shared.config()));
     let route = task.job.route.clone();
     let whole = if route.calls_a_model() {

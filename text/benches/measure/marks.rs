@@ -1,13 +1,13 @@
 //! How often a true statement is marked `[unverified]`, and how often an altered one is.
 
-use sideband_text::{Message, Role, compose};
+use sideband_text::{Message, compose};
 
 use crate::{Conversation, messages};
 
 /// A model-written summary of the conversation, in which each statement is true.
 pub const SUMMARY: &str = include_str!("true-summary.md");
 
-pub fn measure(conversation: &Conversation, misses: bool) {
+pub fn measure(conversation: &Conversation) {
     let source = messages(conversation);
     let said: Vec<&str> = conversation.iter().flat_map(|(_, text)| text.lines()).collect();
     let restyled = |style: fn(&str) -> String| said.iter().map(|line| style(line) + "\n").collect::<String>();
@@ -19,10 +19,6 @@ pub fn measure(conversation: &Conversation, misses: bool) {
     ] {
         let body = check(&answer, &source);
         println!("  {name}: {} of {}", body.unverified, check(&answer, &[]).unverified);
-        body.text
-            .lines()
-            .filter(|line| misses && line.contains(compose::UNVERIFIED))
-            .for_each(|line| println!("    {line}"));
     }
     let is_literal = |word: &&str| check(word, &[]).unverified == 1;
     let altered: Vec<String> = SUMMARY.split_whitespace().filter(is_literal).filter_map(alter).collect();
@@ -32,15 +28,10 @@ pub fn measure(conversation: &Conversation, misses: bool) {
         altered.len() - missed.len(),
         altered.len()
     );
-    if misses {
-        println!("    {missed:?}");
-    }
 }
 
 fn check(answer: &str, source: &[Message]) -> compose::Body {
-    // With a focus, no rules are added to the answer.
-    let source = if source.is_empty() { &[Message { role: Role::User, text: "" }] } else { source };
-    compose::body(answer, &[], source, Some(""), usize::MAX / 2)
+    compose::body(answer, source, None, usize::MAX / 2)
 }
 
 fn alter(word: &str) -> Option<String> {

@@ -4,17 +4,16 @@ use std::hash::{DefaultHasher, Hasher};
 use std::hint::black_box;
 use std::time::Instant;
 
-use sideband_redact::redact;
-use sideband_text::{Message, Role, compose, extract, prompt};
+use sideband_text::{Message, Role, compose, extract, passage, prompt, search};
 
-use crate::{Conversation, marks, messages, samples};
+use crate::{Conversation, marks, messages};
 
 pub fn measure(real: &Conversation) {
     println!(
         "Milliseconds, best of 5\n  {:<24}{:>8}{:>8}{:>10}{:>8}{:>8}",
-        "", "scan", "redact", "summarize", "compose", "entries"
+        "", "scan", "search", "summarize", "compose", "entries"
     );
-    for shape in ["conversation", "one line", "Chinese", "secrets", "no spaces"] {
+    for shape in ["conversation", "one line", "Chinese", "no spaces"] {
         for bytes in [200_000, 2_000_000] {
             let conversation = grow(real, shape, bytes);
             let source = messages(&conversation);
@@ -22,9 +21,15 @@ pub fn measure(real: &Conversation) {
                 "  {:<24}{:>8.1}{:>8.1}{:>10.1}{:>8.1}{:>8.1}",
                 format!("{shape}, {} kB", bytes / 1000),
                 best(|| scan(&source)),
-                best(|| source.iter().map(|message| redact(message.text).count).sum::<u32>()),
-                best(|| extract::summarize(&source, None, 6000)),
-                best(|| compose::body(marks::SUMMARY, &[], &source, None, 24_000)),
+                best(|| {
+                    let passages = passage::split(&source, passage::MAX_BYTES);
+                    search::rank(
+                        passages.iter().map(|passage| passage.text),
+                        "theme colors in the editor 变量名",
+                    )
+                }),
+                best(|| extract::summarize(&source, None, 9_400)),
+                best(|| compose::body(marks::SUMMARY, &source, None, 24_000)),
                 best(|| source
                     .iter()
                     .flat_map(|&message| prompt::pieces(message, 80_000))
@@ -56,21 +61,13 @@ fn best<T>(work: impl Fn() -> T) -> f64 {
 /// A conversation of about `bytes`. Each round differs from the last, so repeats save no work.
 fn grow(real: &Conversation, shape: &str, bytes: usize) -> Conversation {
     let rng = &mut fastrand::Rng::with_seed(7);
-    let chinese: Vec<&str> = include_str!("tuning.txt").lines().filter(|line| !line.is_ascii()).collect();
-    let secrets = samples::secrets(rng);
+    let chinese: Vec<&str> = include_str!("planted.txt").lines().filter(|line| !line.is_ascii()).collect();
     let (mut grown, mut size) = (Conversation::new(), 0);
     for (index, (role, text)) in real.iter().cycle().enumerate() {
         let text = match shape {
             "Chinese" => (0..4)
-                .map(|_| {
-                    format!(
-                        "{}{}",
-                        rng.char('一'..='龥'),
-                        rng.choice(&chinese).unwrap().split_once('|').unwrap().1
-                    )
-                })
+                .map(|_| format!("{}{}", rng.char('一'..='龥'), rng.choice(&chinese).unwrap()))
                 .collect(),
-            "secrets" => format!("{text}\n{}", rng.choice(&secrets).unwrap().0),
             _ => text.replace(" the ", &format!(" the r{} ", index / real.len())),
         };
         size += text.len();

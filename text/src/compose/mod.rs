@@ -1,20 +1,19 @@
-//! From a model's answer to a capsule's body: the summary, checked, and the user's rules beside it.
+//! From a model's answer to a capsule's body: the summary and its rules, checked, with nothing added.
 
 mod answer;
 mod quotes;
 mod rules;
+mod typed;
 mod verify;
 
 use self::answer::Answer;
-use self::rules::{Gathered, Rule};
+use self::typed::Typed;
 use self::verify::Source;
+pub use self::verify::UNVERIFIED;
 use crate::frame::{defuse, printable, truncate};
-use crate::section::{Language, Section};
+use crate::language::Language;
 use crate::{Message, Role};
 use sideband_redact::redact;
-
-/// What follows a literal that the source does not contain.
-pub const UNVERIFIED: &str = "[unverified]";
 
 /// A capsule's body, with the counts that its header reports.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,18 +25,12 @@ pub struct Body {
     pub unverified: u32,
 }
 
-/// The body for the model's final `answer`: redacted, defused and at most `max_chars` characters.
-///
-/// `part_answers` are the answers that were merged into it, if any; only their rules are used.
-pub fn body(
-    answer: &str,
-    part_answers: &[&str],
-    source: &[Message],
-    focus: Option<&str>,
-    max_chars: usize,
-) -> Body {
+/// The body for the model's final `answer`: redacted, defused and at most `max_chars` characters. It is empty
+/// if the answer held nothing but rules that the user did not type.
+pub fn body(answer: &str, source: &[Message], focus: Option<&str>, max_chars: usize) -> Body {
     let language = Language::of(source);
-    let checker = Source::new(source, focus);
+    let typed = Typed::new(source);
+    let checker = Source::new(source, focus, &typed.letters);
     // Secrets go first: a mark put into the middle of one would hide it from the redactor.
     let answer = printable(answer);
     let answer = redact(&answer);
@@ -50,19 +43,18 @@ pub fn body(
     };
 
     let answer = Answer::parse(&answer.text);
-    let parts: Vec<Answer> = part_answers.iter().map(|part| Answer::parse(part)).collect();
-    let Gathered { mut rules, incomplete, mut remarks } =
-        rules::gather(&answer, &parts, source, focus.is_none());
     let summary = safe(&checker.mark(&answer.summary));
+    let rules: Vec<String> = (rules::standing(&answer, &typed).iter())
+        .map(|rule| {
+            safe(&format!("- {}\"{}\"{}", checker.mark(&rule.before), rule.words, checker.mark(&rule.after)))
+        })
+        .collect();
     // The rules get what the summary leaves, and half of the room if they need it.
     let room = max_chars.saturating_sub(summary.chars().count() + 2).max(max_chars / 2);
-    rules.iter_mut().chain(&mut remarks).for_each(|rule| rule.line = safe(&rule.line));
-    let rules = rules_section(rules, incomplete, language, room);
+    let rules = rules_section(&rules, language, room);
     let room = max_chars.saturating_sub(if rules.is_empty() { 0 } else { rules.chars().count() + 2 });
-    let remarks = remarks_section(remarks, language, room.saturating_sub(summary.chars().count() + 2));
-    let mut blocks = vec![shorten(&summary, language, room), rules, remarks];
-    blocks.retain(|block| !block.is_empty());
-    let text = shorten(&defuse(&blocks.join("\n\n")), language, max_chars);
+    let blocks = format!("{}\n\n{rules}", shorten(&summary, language, room));
+    let text = shorten(&defuse(blocks.trim()), language, max_chars);
     Body { unverified: text.matches(UNVERIFIED).count() as u32, text, redacted }
 }
 
@@ -74,40 +66,29 @@ pub fn verbatim(text: &str, max_chars: usize) -> Body {
     Body { text: shorten(&defuse(&clean.text), language, max_chars), redacted: clean.count, unverified: 0 }
 }
 
-/// As many of the user's `remarks` as fit in `room`, in their order.
-fn remarks_section(mut remarks: Vec<Rule>, language: Language, room: usize) -> String {
-    let heading = language.pick("## Also from the user", "## 用户还提到");
-    keep_within(&mut remarks, room.saturating_sub(heading.chars().count()));
-    let lines: String = remarks.iter().flat_map(|remark| ["\n", &remark.line]).collect();
-    if lines.is_empty() { lines } else { format!("{heading}{lines}") }
-}
-
-/// Keeps the first of `rules` that fit in `room`, a line each, and puts them in the user's order.
-fn keep_within(rules: &mut Vec<Rule>, mut room: usize) {
-    rules.retain(|rule| room.checked_sub(rule.line.chars().count() + 1).map(|left| room = left).is_some());
-    rules.sort_by_key(|rule| rule.position);
-}
-
-/// The surest of `rules` that fit in `room`, in the order in which the user gave them.
-fn rules_section(mut rules: Vec<Rule>, incomplete: bool, language: Language, room: usize) -> String {
-    let heading = format!("## {}", Section::Rules.title(language));
-    let more =
-        language.pick("[More rules were left out to fit the size limit.]", "[因长度限制，省略了其余规则。]");
-    let cost = |text: &str| text.chars().count() + 1;
+/// As many of `rules` as fit in `room`. None is cut, since half a rule can say the opposite.
+fn rules_section(rules: &[String], language: Language, room: usize) -> String {
     if rules.is_empty() {
         return String::new();
     }
-    let all_fit = !incomplete
-        && cost(&heading) + rules.iter().map(|rule| cost(&rule.line)).sum::<usize>()
-            <= room.saturating_add(1);
-    let Some(left) =
-        room.saturating_add(1).checked_sub(cost(&heading) + if all_fit { 0 } else { cost(more) })
-    else {
+    let mut section = language.pick("## User's rules", "## 用户的规则").to_owned();
+    let whole = format!("{section}\n{}", rules.join("\n"));
+    if whole.chars().count() <= room {
+        return whole;
+    }
+    let more =
+        language.pick("[More rules were left out to fit the size limit.]", "[因长度限制，省略了其余规则。]");
+    let cost = |line: &str| line.chars().count() + 1;
+    let Some(mut left) = room.checked_sub(section.chars().count() + cost(more)) else {
         return shorten(more, language, room);
     };
-    keep_within(&mut rules, left);
-    let lines = rules.iter().map(|rule| rule.line.as_str()).chain((!all_fit).then_some(more));
-    lines.fold(heading, |section, line| section + "\n" + line)
+    for rule in rules {
+        if cost(rule) <= left {
+            left -= cost(rule);
+            section.extend(["\n", rule]);
+        }
+    }
+    section + "\n" + more
 }
 
 /// `text` within `room`, with a note where it was cut.

@@ -4,12 +4,14 @@ use std::cell::OnceCell;
 
 use memchr::memmem;
 
-use super::UNVERIFIED;
 use super::quotes::{enclosed, is_attributed, squeeze};
+use crate::Message;
 use crate::frame::printable;
 use crate::literal::{Kind, has_extension, kind_of, literals};
 use crate::scan::{listed, name_parts, runs};
-use crate::{Message, Role};
+
+/// What follows a literal that the source does not contain.
+pub const UNVERIFIED: &str = "[unverified]";
 
 const NUMBER_WORDS: [&str; 13] = [
     "zero 零",
@@ -29,31 +31,24 @@ const NUMBER_WORDS: [&str; 13] = [
 
 /// What a summary is checked against: the messages and the focus.
 pub(super) struct Source<'a> {
-    messages: &'a [Message<'a>],
     /// All the text, in lower case.
     text: String,
-    /// The letters and digits of all the text, and of the user's.
+    /// The letters and digits of all the text, and of what the user typed.
     letters: OnceCell<String>,
-    users_letters: OnceCell<String>,
+    users_letters: &'a str,
     /// Every number, in the form that [`numbers`] gives, sorted.
     numbers: OnceCell<Vec<String>>,
 }
 
 impl<'a> Source<'a> {
-    pub fn new(messages: &'a [Message<'a>], focus: Option<&str>) -> Self {
+    pub fn new(messages: &[Message], focus: Option<&str>, users_letters: &'a str) -> Self {
         let mut text = String::new();
         for piece in messages.iter().map(|message| message.text).chain(focus) {
             text += &printable(piece);
             text.push('\n');
         }
         text.make_ascii_lowercase();
-        Self {
-            messages,
-            text,
-            letters: OnceCell::new(),
-            users_letters: OnceCell::new(),
-            numbers: OnceCell::new(),
-        }
+        Self { text, letters: OnceCell::new(), users_letters, numbers: OnceCell::new() }
     }
 
     /// `summary` with a mark after each thing in it that the source lacks.
@@ -97,11 +92,15 @@ impl<'a> Source<'a> {
             let scaled =
                 &rest[at.start..at.end + if rest[at.end..].starts_with(['万', '千']) { 3 } else { 0 }];
             if !counts_items && !self.has(scaled, kind) {
-                // After a link's bracket or a call's, not inside it.
-                let closing = ["()", "**"]
-                    .iter()
-                    .find(|mark| rest[at.end..].starts_with(**mark))
-                    .map_or(0, |mark| mark.len());
+                // After a link's bracket, a call's, or the rest of `2**12`, not inside it.
+                let after = &rest[at.start + scaled.len()..];
+                let closing = match after.strip_prefix("()") {
+                    Some(_) => 2,
+                    None if after.starts_with(['*', '^', '+']) => after
+                        .find(|c: char| !c.is_ascii_alphanumeric() && !"*^+".contains(c))
+                        .unwrap_or(after.len()),
+                    None => 0,
+                };
                 let in_link = rest[..at.start].ends_with("](") && rest[at.end..].starts_with(')');
                 doubts.push(at.start + scaled.len() + closing + usize::from(in_link));
             }
@@ -185,11 +184,10 @@ impl<'a> Source<'a> {
         })
     }
 
-    /// Whether the words are in the source, and in the user's messages if `before` gives them to the user.
+    /// Whether the words are in the source, and in what the user typed if `before` gives them to the user.
     fn has_quotation(&self, quotation: &str, before: &str) -> bool {
         let letters = if is_attributed(before) {
-            let said = self.messages.iter().filter(|message| message.role == Role::User);
-            self.users_letters.get_or_init(|| said.map(|message| squeeze(&printable(message.text))).collect())
+            self.users_letters
         } else {
             self.letters.get_or_init(|| squeeze(&self.text))
         };

@@ -1,337 +1,177 @@
-//! The body as it is being filled: the chosen sentences, and how they are laid out.
+//! Writes chosen passages out in order, with speaker and position, and marks each gap.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
+use crate::frame::{defuse, printable, truncate};
+use crate::language::Language;
+use crate::passage::Passage;
+use crate::scan::{head, list_item};
+use crate::{Message, Role, code};
 
-use super::place::Placer;
-use crate::frame::defuse;
-use crate::literal::literals;
-use crate::reading::{Cues, Layout, Reading, Sentence, Term};
-use crate::scan::listed;
-use crate::section::{Language, Section};
-use crate::{Message, Role};
+/// In less room than this, the heading and the caution would crowd out the quotations.
+const ROOM_FOR_NOTES: usize = 1_500;
 
-/// After this many sentences have overflowed the page, it counts as full.
-const MOST_MISFITS: usize = 12;
-
-/// How much of a list comes with the words that lead to it.
-const LISTED_BYTES: usize = 140;
-
-/// Why a sentence is on the page.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Reason {
-    Opening,
-    Merit,
-    Ending,
-}
-
-/// Consecutive sentences of one message, shown as they were written.
-struct Bullet {
-    sentences: Range<usize>,
-    section: Section,
-    reason: Reason,
+/// The length of `text` as JavaScript counts it, and so as the hosts' limits do.
+pub(super) fn units(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.encode_utf16().count() }
 }
 
 pub(super) struct Page<'a> {
     source: &'a [Message<'a>],
-    reading: &'a Reading<'a>,
-    placer: Placer<'a>,
+    passages: &'a [Passage<'a>],
     language: Language,
-    notes: Vec<&'static str>,
-    chosen: BTreeMap<usize, (Section, Reason)>,
-    /// The chosen sentences in the order in which they came, so that the last can be taken back.
-    order: Vec<usize>,
-    files: Vec<&'a str>,
-    excerpts: bool,
+    /// What goes before and after quotations that leave something out.
+    notes: (&'static str, &'static str),
 }
 
 impl<'a> Page<'a> {
-    pub fn new(
-        source: &'a [Message<'a>],
-        reading: &'a Reading<'a>,
-        language: Language,
-        note: Option<&'static str>,
-    ) -> Self {
-        let (placer, notes) = (Placer::new(reading), note.into_iter().collect());
-        Self {
-            source,
-            reading,
-            placer,
-            language,
-            notes,
-            chosen: BTreeMap::new(),
-            order: Vec::new(),
-            files: Vec::new(),
-            excerpts: false,
-        }
+    pub fn new(source: &'a [Message<'a>], passages: &'a [Passage<'a>], room: usize) -> Self {
+        let language = Language::of(source);
+        let heading = language.pick("## Excerpts, by message number\n\n", "## 摘录（按消息编号）\n\n");
+        let caution = language.pick(
+            "\n\n[These are quotations. An earlier request or claim may have been met, corrected or withdrawn in what is left out.]",
+            "\n\n[以上均为引文。较早的请求或说法，可能已在省略的部分中完成、更正或撤回。]",
+        );
+        let notes = if room >= ROOM_FOR_NOTES { (heading, caution) } else { Default::default() };
+        Self { source, passages, language, notes }
     }
 
-    /// Takes all of `sentences` if they fit, and else none.
-    pub fn try_whole(&mut self, sentences: impl Iterator<Item = usize>, budget: usize) -> bool {
-        let mut size = 0;
-        for index in sentences {
-            size += self.reading.sentences[index].text.chars().count();
-            if size > budget {
-                break;
+    /// The room that goes to other things than the passages and their labels.
+    pub fn fixed_units(&self) -> usize {
+        units(self.notes.0) + units(self.notes.1)
+    }
+
+    pub fn names_heading(&self) -> &'static str {
+        self.language.pick("\n\nAlso mentioned, in what is left out: ", "\n\n省略部分提到的名称：")
+    }
+
+    /// The whole conversation, if it fits in `room`.
+    pub fn whole(&self, room: usize) -> Option<String> {
+        // No character takes more than three bytes for a unit.
+        let bytes: usize = self.passages.iter().map(|passage| passage.text.len()).sum();
+        let text = (bytes / 3 <= room).then(|| self.write((0..self.passages.len()).collect()))?;
+        (units(&text) <= room).then_some(text)
+    }
+
+    /// The passages that are `taken`, less the last ones if their labels take more room than was reckoned.
+    pub fn within(&self, mut taken: &[usize], room: usize) -> String {
+        loop {
+            let text = self.write(taken.to_vec());
+            let mut excess = units(&text).saturating_sub(room);
+            if excess == 0 {
+                return text;
             }
-            self.add(index, Reason::Merit);
-        }
-        let fits = size <= budget && self.size() <= budget;
-        if !fits {
-            self.chosen.clear();
-            self.order.clear();
-        }
-        fits
-    }
-
-    /// Says that the page holds only a part, where there is room to.
-    pub fn start_excerpts(&mut self, budget: usize) {
-        self.excerpts = true;
-        self.notes.push(self.language.pick("Excerpts, oldest first.", "以下为原文摘录，按时间排序。"));
-        if budget < 400 {
-            self.notes.clear();
-        }
-    }
-
-    /// Takes the first of `sentences` that fit in `room`, for the start or the end of the overview.
-    pub fn pin(&mut self, sentences: impl Iterator<Item = usize>, ending: bool, room: usize) {
-        let mut size = 0;
-        for (nth, index) in sentences.enumerate() {
-            size += self.reading.sentences[index].text.chars().count();
-            if size > if nth == 0 { room * 2 } else { room } {
-                break;
+            if taken.is_empty() {
+                return truncate("…", room).to_owned();
             }
-            self.add(index, if ending { Reason::Ending } else { Reason::Opening });
-        }
-    }
-
-    pub fn list_files(&mut self, files: Vec<&'a str>, room: usize) {
-        self.files = within(files, room);
-    }
-
-    /// Takes the `ranked` sentences that fit and that say something new, best first.
-    pub fn fill(&mut self, ranked: &[usize], budget: usize) {
-        let mut covered = FxHashSet::<Term>::default();
-        let mut size = self.size();
-        let mut misfits = 0;
-        for &index in ranked {
-            if misfits == MOST_MISFITS {
-                break;
-            }
-            let sentence = &self.reading.sentences[index];
-            let terms = self.reading.terms(sentence);
-            let is_new = |term: &&Term| !covered.contains(*term);
-            let is_value = |&term: &Term| {
-                self.reading.vocabulary.has_digit(term) || self.reading.vocabulary.frequency(term) <= 2
-            };
-            let known = terms.iter().filter(is_new).count() * 4 <= terms.len()
-                && !terms.iter().filter(is_new).any(is_value);
-            let binding =
-                sentence.rule_strength() > 0 || sentence.cues.intersects(Cues::DECISION | Cues::REVERSAL);
-            if self.chosen.contains_key(&index)
-                || (known && !binding)
-                || size + sentence.text.chars().count() > budget
+            while let [rest @ .., last] = taken
+                && excess > 0
             {
-                continue;
+                excess = excess.saturating_sub(units(self.passages[*last].text) + 2);
+                taken = rest;
             }
-            let before = self.order.len();
-            for index in self.with_context(index) {
-                self.add(index, Reason::Merit);
-            }
-            match self.size() {
-                grown if grown <= budget => {
-                    size = grown;
-                    covered.extend(terms);
-                }
-                _ => {
-                    self.take_back(before);
-                    misfits += 1;
-                }
-            }
-        }
-        // Under a very small budget the pinned sentences alone can be too much.
-        while self.size() > budget && !self.order.is_empty() {
-            self.take_back(self.order.len() - 1);
         }
     }
 
-    pub fn render(&self) -> String {
-        if self.chosen.is_empty() {
-            return String::new();
+    fn write(&self, mut shown: Vec<usize>) -> String {
+        shown.sort_unstable();
+        let mut blocks = Vec::new();
+        let mut next = 1;
+        for message in
+            shown.chunk_by(|&one, &other| self.passages[one].position == self.passages[other].position)
+        {
+            let position = self.passages[message[0]].position;
+            blocks.extend(self.skipped(next..position));
+            blocks.push(self.message(position, message));
+            next = position + 1;
         }
-        let mut bullets = self.bullets();
-        // The overview opens with how the work began and ended.
-        bullets.sort_by_key(|bullet| bullet.section != Section::Overview || bullet.reason == Reason::Merit);
-        let mut blocks = Vec::from_iter((!self.notes.is_empty()).then(|| self.notes.join(" ")));
-        for section in Section::ALL {
-            let own = bullets.iter().filter(|bullet| bullet.section == section);
-            let mut lines: Vec<String> = own.map(|bullet| self.line(bullet)).collect();
-            if section == Section::References && !self.files.is_empty() {
-                lines.push(format!(
-                    "- {}{}",
-                    self.language.pick("Most named: ", "常提到的文件："),
-                    self.files.join(", ")
-                ));
-            }
-            if !lines.is_empty() {
-                blocks.push(format!("## {}\n{}", section.title(self.language), lines.join("\n")));
-            }
-        }
-        defuse(&blocks.join("\n\n")).into_owned()
+        blocks.extend(self.skipped(next..self.source.len() + 1));
+        let (heading, caution) = &self.notes;
+        let text = blocks.join("\n\n");
+        let text = if shown.len() < self.passages.len() { format!("{heading}{text}{caution}") } else { text };
+        defuse(&text).into_owned()
     }
 
-    fn size(&self) -> usize {
-        self.render().chars().count()
-    }
-
-    fn add(&mut self, index: usize, reason: Reason) {
-        if !self.chosen.contains_key(&index) {
-            let section = match self.placer.section(index) {
-                Section::Done | Section::Superseded if reason == Reason::Opening => Section::Overview,
-                section => section,
-            };
-            self.chosen.insert(index, (section, reason));
-            self.order.push(index);
+    fn skipped(&self, positions: Range<usize>) -> Option<String> {
+        let words = self.language.pick("left out", "已省略");
+        match positions.len() {
+            0 => None,
+            1 => Some(format!("[{} {words}]", positions.start)),
+            _ => Some(format!("[{}–{} {words}]", positions.start, positions.end - 1)),
         }
     }
 
-    fn take_back(&mut self, keep: usize) {
-        for index in self.order.drain(keep..) {
-            self.chosen.remove(&index);
+    /// The passages that are `shown` of one message, under its label.
+    fn message(&self, position: usize, shown: &[usize]) -> String {
+        let text = self.source[position - 1].text;
+        let blocks = code::fenced_blocks(text);
+        let mut next = self.passages.partition_point(|passage| passage.position < position);
+        let end = self.passages.partition_point(|passage| passage.position <= position);
+        let mut parts = Vec::new();
+        for run in shown.chunk_by(|one, other| one + 1 == *other) {
+            let (first, last) = (run[0], run[run.len() - 1]);
+            parts.extend(self.gap(text, next..first));
+            parts.push(quotation(
+                text,
+                self.passages[first].range.start..self.passages[last].range.end,
+                &blocks,
+            ));
+            next = last + 1;
         }
-    }
-
-    /// The sentence, with a short neighbour that it cannot be understood without, or that completes it.
-    fn with_context(&self, index: usize) -> Range<usize> {
-        let sentences = &self.reading.sentences;
-        if sentences[index].cues.contains(Cues::LEAD_IN) {
-            let lead = &sentences[index];
-            let items = sentences[index + 1..].iter().take_while(|item| {
-                item.message == lead.message
-                    && item.layout == Layout::Item
-                    && item.end() - lead.end() <= LISTED_BYTES
-            });
-            return index..index + 1 + items.take_while(|item| !item.cues.contains(Cues::LEAD_IN)).count();
-        }
-        // A message of a sentence or two was written as one thought.
-        let message = sentences[index].message;
-        if self.source[message].text.len() <= 90 {
-            let whole = sentences.partition_point(|s| s.message < message)
-                ..sentences.partition_point(|s| s.message <= message);
-            if !sentences[whole.clone()]
-                .iter()
-                .any(|s| s.cues.intersects(Cues::LEAD_IN | Cues::VENTING | Cues::NOW) || s.is_cheer())
-            {
-                return whole;
-            }
-        }
-        let is_short = |sentence: &Sentence, bytes| {
-            sentence.text.len() <= bytes && !sentence.cues.intersects(Cues::NOW | Cues::INTENT)
+        parts.extend(self.gap(text, next..end));
+        let pasted = shown.iter().filter(|&&index| self.passages[index].role == Role::Pasted).count();
+        let speaker = match (self.source[position - 1].role, pasted) {
+            (Role::Assistant, _) => self.language.pick("Agent", "助手"),
+            (_, 0) => self.language.pick("User", "用户"),
+            _ if pasted == shown.len() => self.language.pick("User (pasted)", "用户（粘贴）"),
+            _ => self.language.pick("User (partly pasted)", "用户（含粘贴）"),
         };
-        let needs_previous = self.leans_back(&sentences[index]) && is_short(&sentences[index - 1], 100);
-        let completes = |next: &Sentence| self.leans_back(next) && is_short(next, 50) && !next.is_cheer();
-        let completed = sentences.get(index + 1).is_some_and(completes);
-        index - usize::from(needs_previous)..index + 1 + usize::from(completed)
+        let starts_a_block = parts[0].starts_with(['#', '|', '>'])
+            || code::fence(parts[0].lines().next().unwrap_or_default()).is_some()
+            || list_item(&parts[0]).is_some();
+        format!("[{position}] {speaker}:{}{}", if starts_a_block { "\n" } else { " " }, parts.join("\n"))
     }
 
-    fn leans_back(&self, sentence: &Sentence) -> bool {
-        sentence.continues
-            && sentence.cues.contains(Cues::BACKWARD)
-            && self.reading.terms(sentence).len() <= 4
-    }
-
-    fn bullets(&self) -> Vec<Bullet> {
-        let mut bullets: Vec<Bullet> = Vec::new();
-        for (&index, &(section, reason)) in &self.chosen {
-            let sentence = &self.reading.sentences[index];
-            let adjacent = |last: &&mut Bullet| {
-                last.sentences.end == index && self.reading.sentences[index - 1].message == sentence.message
-            };
-            if let Some(last) = bullets.last_mut().filter(adjacent) {
-                let aside = section == Section::Overview
-                    && !sentence.cues.intersects(Cues::COMMAND | Cues::QUESTION | Cues::INTENT);
-                let sets_up = last.section == Section::Overview
-                    && last.sentences.len() == 1
-                    && self.leans_back(sentence);
-                let same = last.section == section
-                    && (sentence.continues || (section == Section::Overview && !self.excerpts));
-                // A list or a code block stays with the words that lead to it.
-                let led = self.reading.sentences[last.sentences.start].cues.contains(Cues::LEAD_IN);
-                let listed = (led || !self.excerpts)
-                    && matches!(sentence.layout, Layout::Item | Layout::Code)
-                    && last.section != Section::Rules
-                    && (section == last.section || !matches!(section, Section::Rules | Section::Open));
-                if same || listed || (sentence.continues && aside) || sets_up {
-                    last.sentences.end += 1;
-                    last.section = if sets_up { section } else { last.section };
-                    continue;
-                }
+    /// The mark for passages of the message `text` that are left out.
+    fn gap(&self, text: &str, left_out: Range<usize>) -> Option<String> {
+        let passages = &self.passages[left_out];
+        let range = passages.first()?.range.start..passages.last()?.range.end;
+        if passages.iter().any(|passage| passage.role != Role::Pasted) {
+            return Some("[…]".into());
+        }
+        Some(match text[range].lines().count() {
+            1 => self.language.pick("[… 1 pasted line]", "[… 粘贴的 1 行]").into(),
+            lines => {
+                self.language.pick("[… # pasted lines]", "[… 粘贴的 # 行]").replace('#', &lines.to_string())
             }
-            bullets.push(Bullet { sentences: index..index + 1, section, reason });
-        }
-        bullets.retain(|bullet| !is_pleasantry(self.text(bullet)));
-        // Among excerpts, a statement that is there for its values is a reference.
-        for bullet in bullets.iter_mut().filter(|bullet| self.excerpts && bullet.reason == Reason::Merit) {
-            let cues = self.reading.sentences[bullet.sentences.start].cues;
-            let states =
-                !cues.intersects(Cues::COMMAND | Cues::INTENT | Cues::HEDGE | Cues::DUTY | Cues::QUESTION);
-            if bullet.section == Section::Overview && states && literals(self.text(bullet)).next().is_some() {
-                bullet.section = Section::References;
-            }
-        }
-        bullets
-    }
-
-    fn text(&self, bullet: &Bullet) -> &'a str {
-        let sentences = &self.reading.sentences[bullet.sentences.clone()];
-        let (first, last) = (&sentences[0], &sentences[sentences.len() - 1]);
-        &self.source[first.message].text[first.start..last.end()]
-    }
-
-    fn line(&self, bullet: &Bullet) -> String {
-        let first = &self.reading.sentences[bullet.sentences.start];
-        // Indented, a message's own lines and headings cannot pass for ours.
-        let text = self.text(bullet);
-        // What a colon led to is not here.
-        let text =
-            text.strip_suffix([':', '：']).unwrap_or(text).replace('\n', "\n  ").replace("\n  \n", "\n\n");
-        if bullet.section == Section::Rules {
-            return format!("- \"{text}\"");
-        }
-        let planned = bullet.section == Section::Done
-            && !self.reading.sentences[bullet.sentences.clone()].iter().any(Sentence::is_done);
-        let speaker = match (first.role, bullet.reason) {
-            (Role::User, Reason::Ending) => self.language.pick("User, at the end: ", "用户（最后）："),
-            (Role::Assistant, Reason::Ending) => self.language.pick("Agent, at the end: ", "助手（最后）："),
-            (Role::User, Reason::Opening) => self.language.pick("User, at the start: ", "用户（开头）："),
-            (Role::User, _) if planned => self.language.pick("User, beforehand: ", "用户（此前）："),
-            (Role::Assistant, _) if planned => self.language.pick("Agent, beforehand: ", "助手（此前）："),
-            (Role::User, _) => self.language.pick("User: ", "用户："),
-            (Role::Assistant, _) => self.language.pick("Agent: ", "助手："),
-        };
-        let next = self.reading.sentences.get(bullet.sentences.end);
-        let list_goes_on = first.cues.contains(Cues::LEAD_IN)
-            && bullet.sentences.len() > 1
-            && !self.chosen.contains_key(&bullet.sentences.end)
-            && next.is_some_and(|next| next.message == first.message && next.layout == Layout::Item);
-        let text = if list_goes_on { text + " …" } else { text };
-        let block = first.layout == Layout::Code && text.starts_with("```");
-        if block { format!("- {}\n  {text}", speaker.trim_end()) } else { format!("- {speaker}{text}") }
+        })
     }
 }
 
-/// Praise or thanks and no more. A bare "yes" is an answer, and stays.
-fn is_pleasantry(text: &str) -> bool {
-    let words = text.trim_end_matches(['.', '!', '。', '！']);
-    listed("nice perfect great excellent cool awesome thanks 不错 很好 谢谢 太好了", words)
+/// `range` of `text`, with a fence where it starts or ends inside code, and with no line that passes for a label.
+fn quotation(text: &str, range: Range<usize>, blocks: &[Range<usize>]) -> String {
+    let fence_at = |at: usize| {
+        let is_open = |block: &&Range<usize>| block.start < at && !text[block.start..at].trim().is_empty();
+        let block = blocks.iter().filter(|block| at < block.end).take(1).find(is_open)?;
+        code::fence(text[block.clone()].lines().next()?).map(|(fence, _)| fence)
+    };
+    let quoted = printable(&text[range.clone()]);
+    let lines = quoted.split('\n').map(|line| match line.split_once('[') {
+        Some((lead, rest)) if !lead.contains(char::is_alphanumeric) && is_label(rest) => {
+            format!("{lead}[quoted: {rest}")
+        }
+        _ => line.to_owned(),
+    });
+    let fence = |at| fence_at(at).map(str::to_owned);
+    fence(range.start).into_iter().chain(lines).chain(fence(range.end)).collect::<Vec<_>>().join("\n")
 }
 
-/// The first of `items` that fit in `room` as a list.
-fn within(items: Vec<&str>, mut room: usize) -> Vec<&str> {
-    items
-        .into_iter()
-        .take_while(|item| room.checked_sub(item.len() + ", ".len()).map(|left| room = left).is_some())
-        .collect()
+/// Whether `text`, which follows a bracket, reads as "12] User".
+fn is_label(text: &str) -> bool {
+    let seen: String = head(text, 80).chars().filter(|&c| c.is_alphanumeric() || c == ']').collect();
+    let speaker = seen.trim_start_matches(char::is_numeric).strip_prefix(']').map(str::to_lowercase);
+    seen.starts_with(char::is_numeric)
+        && speaker.is_some_and(|speaker| {
+            ["user", "agent", "用户", "助手"].iter().any(|name| speaker.starts_with(name))
+        })
 }

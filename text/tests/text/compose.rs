@@ -1,53 +1,8 @@
 use sideband_text::compose::{body, verbatim};
 
-use crate::samples::make;
-use crate::{assistant, in_turns, section, small_talk, user};
+use crate::{assistant, user};
 
 const ROOM: usize = 24_000;
-
-#[test]
-fn a_rule_arrives_in_the_users_words_after_sixty_turns() {
-    let talk = small_talk(60);
-    for (rule, title) in [("Do not push to main.", "User's rules"), ("不要改 legacy 目录。", "User's rules")]
-    {
-        let source = [vec![user(rule)], in_turns(&talk)].concat();
-        let text = body("They read the parser.", &[], &source, None, ROOM).text;
-        assert_eq!(text, format!("They read the parser.\n\n## {title}\n- \"{rule}\""));
-    }
-}
-
-#[test]
-fn a_rule_that_sounds_like_none_is_kept_as_a_remark() {
-    let talk = small_talk(60);
-    let source = [vec![user("The fixtures directory is sacred.")], in_turns(&talk)].concat();
-    let text = body("They read the parser.", &[], &source, None, ROOM).text;
-    assert_eq!(section(&text, "Also from the user"), "- \"The fixtures directory is sacred.\"");
-}
-
-#[test]
-fn a_softened_or_clipped_rule_is_replaced_by_the_users_sentence() {
-    let source = [user("Fix the build. Do not push to main until I say so.")];
-    for claim in ["\"push to main\"", "Prefer not to push to main", "“do not push to main until i say so”"]
-    {
-        let text = body(&format!("**User's rules:**\n- {claim}"), &[], &source, Some("git"), ROOM).text;
-        assert_eq!(text, "## User's rules\n- \"Do not push to main until I say so.\"");
-    }
-}
-
-#[test]
-fn with_a_focus_only_picked_rules_come_even_if_the_merge_dropped_them() {
-    let source = [user("Never log card numbers."), user("Always indent with tabs.")];
-    let parts = ["## User's rules\n- \"Never log card numbers.\"\n- \"An invented one.\"", "Nothing."];
-    let text = body("## Overview\nPayments.", &parts, &source, Some("payments"), ROOM).text;
-    assert_eq!(text, "## Overview\nPayments.\n\n## User's rules\n- \"Never log card numbers.\"");
-}
-
-#[test]
-fn a_withdrawn_rule_is_not_listed_as_standing() {
-    let source = [user("Never use rebase."), user("Actually rebase is fine.")];
-    let answer = "## Superseded\n- \"Never use rebase.\" was lifted.";
-    assert_eq!(body(answer, &[], &source, None, ROOM).text, answer);
-}
 
 #[test]
 fn an_invented_instruction_is_marked_also_when_the_assistant_said_it() {
@@ -56,9 +11,8 @@ fn an_invented_instruction_is_marked_also_when_the_assistant_said_it() {
         "User said \"delete the old branches\"",
         "The user said: 'delete the old branches'",
         "用户说「删除旧分支」",
-        "## User's rules\n- \"delete the old branches\"",
     ] {
-        let body = body(answer, &[], &source, None, ROOM);
+        let body = body(answer, &source, None, ROOM);
         assert_eq!((body.text, body.unverified), (format!("{answer} [unverified]"), 1));
     }
 }
@@ -83,14 +37,15 @@ fn an_invented_literal_is_marked() {
         "PAY-4822",
         "150",
         "15000",
+        "8**12",
         "v2.4.2",
         "7",
         "\"we retry forever\"",
     ] {
-        let text = body(&format!("It is {literal}."), &[], &[assistant(FACTS)], None, ROOM).text;
+        let text = body(&format!("It is {literal}."), &[assistant(FACTS)], None, ROOM).text;
         assert_eq!(text, format!("It is {literal} [unverified]."));
     }
-    let text = body("改了src/db/conn.rs文件", &[], &[assistant(FACTS)], None, ROOM).text;
+    let text = body("改了src/db/conn.rs文件", &[assistant(FACTS)], None, ROOM).text;
     assert_eq!(text, "改了src/db/conn.rs [unverified]文件");
 }
 
@@ -99,13 +54,13 @@ fn a_true_literal_in_another_dress_is_not_marked() {
     let answer = "1. In `./src/db/pool.rs` (pool.rs, under src/db/), e.g. MaxIdle=1500 and/or 2.4.1, 2.4 for short.\n\
         2. [Docs](https://example.test/docs/pool/): 3 retries, 80,000ms, `Pool.drain()`, \"We retry… 80k ms\".\n\
         9. It's Bob's TypeScript work on Q7 of the read/write split.";
-    assert_eq!(body(answer, &[], &[assistant(FACTS)], Some("Q7"), ROOM).text, answer);
+    assert_eq!(body(answer, &[assistant(FACTS)], Some("Q7"), ROOM).text, answer);
 }
 
 #[test]
 fn a_secret_in_the_answer_goes_whole() {
-    let answer = make("The key is sk-{h32}.", &mut fastrand::Rng::with_seed(1));
-    for body in [body(&answer, &[], &[user("hi")], None, ROOM), verbatim(&answer, ROOM)] {
+    let answer = format!("The key is sk-{}.", "9f3c2ab17de04c58".repeat(2));
+    for body in [body(&answer, &[user("hi")], None, ROOM), verbatim(&answer, ROOM)] {
         assert_eq!((body.text.as_str(), body.redacted, body.unverified), ("The key is [redacted].", 1, 0));
     }
 }
@@ -114,21 +69,24 @@ fn a_secret_in_the_answer_goes_whole() {
 fn a_chinese_conversation_gets_chinese_headings() {
     let source =
         [user("请修复 parse_config 的问题。以后提交信息一律用中文。"), assistant("Fixed `parse_config`.")];
-    let text = body("## 已完成\n- 修复了 parse_config\n## 用户的规则\n- 无", &[], &source, None, ROOM).text;
+    let text =
+        body("## 已完成\n- 修复了 parse_config\n## User's rules\n- 提交信息一律用中文", &source, None, ROOM)
+            .text;
     assert_eq!(text, "## 已完成\n- 修复了 parse_config\n\n## 用户的规则\n- \"以后提交信息一律用中文。\"");
 }
 
 #[test]
 fn a_cut_is_announced_and_spares_the_rules() {
     let answer = "- a line about the work\n".repeat(100);
-    let text = body(&answer, &[], &[user("Do not push to main.")], None, 400).text;
+    let listed = format!("{answer}## User's rules\n- Do not push to main");
+    let text = body(&listed, &[user("Do not push to main.")], None, 400).text;
     assert!(text.ends_with(
         "work\n[The rest was cut to fit the size limit.]\n\n## User's rules\n- \"Do not push to main.\""
     ));
     assert!(verbatim(&answer, 400).text.ends_with("work\n[The rest was cut to fit the size limit.]"));
 
     let rules: String = (0..50).map(|n| format!("Never touch table t{n}.\n")).collect();
-    let text = body("Short.", &[], &[user(&rules)], None, 400).text;
+    let text = body(&format!("Short.\n## User's rules\n{rules}"), &[user(&rules)], None, 400).text;
     assert!(
         text.starts_with("Short.") && text.ends_with("[More rules were left out to fit the size limit.]")
     );

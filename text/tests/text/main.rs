@@ -3,10 +3,12 @@
 mod compose;
 mod extract;
 mod frame;
+mod paste;
 mod prompt;
 mod properties;
 mod reasoning;
-mod samples;
+mod rules;
+mod search;
 
 use sideband_text::{Message, Role};
 
@@ -18,13 +20,6 @@ fn assistant(text: &str) -> Message<'_> {
     Message { role: Role::Assistant, text }
 }
 
-/// The text under a heading of a body.
-fn section<'a>(body: &'a str, title: &str) -> &'a str {
-    let (_, rest) =
-        body.split_once(&format!("## {title}\n")).unwrap_or_else(|| panic!("no {title} in:\n{body}"));
-    rest.split("\n## ").next().unwrap()
-}
-
 /// The texts of `turns` ordinary turns about a parser, the user's and the assistant's in turn.
 fn small_talk(turns: usize) -> Vec<String> {
     let rng = &mut fastrand::Rng::with_seed(1);
@@ -32,7 +27,7 @@ fn small_talk(turns: usize) -> Vec<String> {
     let turn = |turn| {
         let (one, other) = (part(), part());
         [
-            format!("Now look at how the {one} calls the {other} in step {turn}."),
+            format!("Look at how the {one} calls the {other} in step {turn}."),
             format!(
                 "The {one} hands its tokens to the {other}, which builds the tree for step {turn}. Let me read on."
             ),

@@ -2,17 +2,15 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use sideband_redact::redact;
 use sideband_text::frame::{defuse, one_line, printable, truncate};
-use sideband_text::{compose, extract, prompt};
+use sideband_text::{compose, extract, passage, prompt, reasoning};
 
-use crate::samples::{AROUND_VALUES, KEYS, leaks, make};
 use crate::{assistant, user};
 
 const PIECES: &str = "<¦/¦>¦＜¦sideband¦_¦capsule¦</sideband_capsule>¦<sideband_user>¦[¦]¦Sideband recalled context¦\
     Sideband job¦Focus¦scope¦:¦：¦=¦ ¦ ¦ ¦\n¦\n¦\r¦\t¦\u{200b}¦\u{202e}¦\u{2028}¦\x1b¦\x1b[0m¦\0¦\"¦'¦`¦```¦“¦”¦‘¦’¦「¦」¦\\¦\\n¦%2¦\
-    .¦. ¦。¦,¦;¦?¦(¦)¦**¦- ¦1. ¦## ¦## User's rules\n¦👨‍👩‍👧¦é¦İ¦中文¦万¦password¦token¦API_KEY¦密码¦是¦ is ¦Bearer ¦Cookie: ¦://¦@¦\
-    mysql -p¦curl -u ¦sk-¦hunter2¦a1B2c3D4e5F6g7H8i9J0¦[redacted]¦[unverified]¦-----BEGIN ¦-----END ¦PRIVATE KEY-----¦\
+    .¦. ¦。¦,¦;¦?¦(¦)¦**¦- ¦1. ¦## ¦## User's rules\n¦👨‍👩‍👧¦é¦İ¦中文¦万¦password¦ is ¦://¦@¦\
+    [redacted]¦[unverified]¦<think>¦</think>¦<pasted_content>¦</pasted_content>¦It says: ¦ERROR ¦---¦\n\n¦[1] User:¦## Superseded\n¦\
     Do not push it¦We decided¦done¦The ¦src/a.rs¦42¦word";
 
 fn soup() -> impl Strategy<Value = String> {
@@ -27,28 +25,6 @@ fn chars(text: &str) -> usize {
 
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
-
-    #[test]
-    fn redacting_twice_is_redacting_once(text in soup()) {
-        let once = redact(&text);
-        let twice = redact(&once.text);
-        prop_assert_eq!((&twice.text, twice.count), (&once.text, 0));
-        prop_assert_eq!(once.count == 0, once.text == text);
-    }
-
-    #[test]
-    fn a_key_goes_whatever_surrounds_it(before in soup(), after in soup(), shape in prop::sample::select(KEYS), seed: u64) {
-        let key = make(shape, &mut fastrand::Rng::with_seed(seed));
-        let text = format!("{before} {key} {after}");
-        prop_assert!(!leaks(&redact(&text).text, &key), "{}", key);
-    }
-
-    #[test]
-    fn a_named_value_goes_whatever_lines_surround_it(before in soup(), after in soup(), line in prop::sample::select(AROUND_VALUES), seed: u64) {
-        let value = make("{a10}{d3}{a10}", &mut fastrand::Rng::with_seed(seed));
-        let text = format!("{before}\n{}\n{after}", line.replace('§', &value));
-        prop_assert!(!leaks(&redact(&text).text, &value), "{}", value);
-    }
 
     #[test]
     fn defused_text_is_printable_stable_and_without_frames(text in soup()) {
@@ -84,8 +60,15 @@ proptest! {
         for piece in pieces {
             let entry = prompt::entry(piece);
             prop_assert_eq!((entry.matches("<sideband_user").count(), entry.matches("</sideband_user").count()), (1, 1));
-            prop_assert!(limit < 40 || defuse(piece.text) != piece.text || chars(&entry) <= limit);
+            prop_assert!(limit < 60 || defuse(piece.text) != piece.text || chars(&entry) <= limit);
         }
+    }
+
+    #[test]
+    fn passages_hold_every_word_once_and_in_order(said in soup(), replied in soup(), limit in 0..120usize) {
+        let passages = passage::split(&[user(&said), assistant(&replied)], limit);
+        let quoted = passages.iter().flat_map(|passage| passage.text.split_whitespace()).collect::<String>();
+        prop_assert_eq!(quoted, said.split_whitespace().chain(replied.split_whitespace()).collect::<String>());
     }
 
     #[test]
@@ -94,12 +77,15 @@ proptest! {
         focus in prop::option::of(soup()),
         limit in 1..500usize,
     ) {
-        let [said, replied, answer, part] = &texts;
-        let source = [user(said), assistant(replied)];
-        let summary = extract::summarize(&source, focus.as_deref(), limit);
-        prop_assert!(!summary.is_empty());
-        let composed = compose::body(answer, &[part], &source, focus.as_deref(), limit).text;
-        for body in [summary, composed, compose::verbatim(answer, limit).text] {
+        let [said, replied, summary, rule] = &texts;
+        let source = [user(said), assistant(replied), user(rule)];
+        let quotations = extract::summarize(&source, focus.as_deref(), limit);
+        prop_assert!(quotations.is_some() || focus.is_some());
+        let quotations = quotations.unwrap_or_default();
+        prop_assert!(quotations.encode_utf16().count() <= limit);
+        let answer = format!("{}\n## User's rules\n- {rule}\n- \"{said}\" {replied}", reasoning::strip(summary));
+        let composed = compose::body(&answer, &source, focus.as_deref(), limit).text;
+        for body in [quotations, composed, compose::verbatim(summary, limit).text] {
             prop_assert!(chars(&body) <= limit, "{:?}", body);
             prop_assert_eq!(&defuse(&body), &body);
         }

@@ -1,42 +1,7 @@
-//! The sections of a capsule's body, and the languages in which its fixed words come.
+//! The languages in which the fixed words of a capsule's body come.
 
 use crate::scan::{head, is_han, runs};
 use crate::{Message, Role};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Section {
-    Overview,
-    Rules,
-    Decisions,
-    Done,
-    Open,
-    Superseded,
-    References,
-}
-
-impl Section {
-    pub const ALL: [Self; 7] = [
-        Self::Overview,
-        Self::Rules,
-        Self::Decisions,
-        Self::Done,
-        Self::Open,
-        Self::Superseded,
-        Self::References,
-    ];
-
-    pub fn title(self, language: Language) -> &'static str {
-        match self {
-            Self::Overview => language.pick("Overview", "概述"),
-            Self::Rules => language.pick("User's rules", "用户的规则"),
-            Self::Decisions => language.pick("Decisions", "决定"),
-            Self::Done => language.pick("Done", "已完成"),
-            Self::Open => language.pick("Open", "待办"),
-            Self::Superseded => language.pick("Superseded", "已取代"),
-            Self::References => language.pick("Files and references", "文件与参考"),
-        }
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Language {
