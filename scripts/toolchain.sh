@@ -31,8 +31,9 @@ install_packages() {
 # Installs both versions that the tests run on: rc.8 from npm, and the current one as .tools/dsh/dsh.
 install_dsh() {
   install_packages tests/dsh-host
-  local pinned=tests/dsh-host/requirements.txt folder=.tools/dsh python=python3
-  cmp -s $pinned $folder/requirements.txt && return
+  local pinned=tests/dsh-host/requirements.txt folder=.tools/dsh python=python3 version
+  version=$(sed -n 's/.*==\([^ ]*\).*/\1/p' $pinned)
+  [[ -x $folder/dsh && -d $folder/deepseek_harness_runtime_bin-$version.dist-info ]] && return
   if ! $python -c 'import pip, sys; sys.exit(sys.version_info < (3, 10))' 2>/dev/null; then
     command -v micromamba >/dev/null ||
       fail "Install Python 3.10 or later with pip (or micromamba, which fetches both), then run this again."
@@ -44,7 +45,6 @@ install_dsh() {
     --no-deps --only-binary :all: --require-hashes --requirement $pinned --target $folder >&2
   # The wheel's own `dsh` only starts this executable, by way of Python.
   (cd $folder && ln -s "$(find deepseek_harness_runtime/runtime -name 'deepseek-harness-sdk-runtime-*' ! -name '*-rg' ! -name '*-helper')" dsh)
-  cp $pinned $folder/
 }
 
 install_chromium() {

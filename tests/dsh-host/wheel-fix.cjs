@@ -3,6 +3,9 @@ const { registerHooks } = require("node:module");
 const { fileURLToPath } = require("node:url");
 const threads = require("node:worker_threads");
 
+// The programs that DSH starts need none of this.
+delete process.env.NODE_OPTIONS;
+
 // One package is nested where its importer cannot see it, so no workspace can be created.
 const MISPLACED = "@deepseek-ai/dsh-host-directory-picker";
 const HOLDER = `file:///snapshot/node/node_modules/@deepseek-ai/dsh/node_modules/${MISPLACED}-browse`;

@@ -50,13 +50,14 @@ export function describeInstallation(dshHome: string): Installation {
   return { dshHome, binary: BINARY, ...known };
 }
 
-/** DSH's entry script is `lib/bin.js` of its package, or the executable's bootstrap beside it. Another launcher leaves the version unknown. */
-function dshVersion(entry: string | undefined): string | undefined {
+/** Another launcher than these two leaves the version unknown. */
+function dshVersion(entry = ""): string | undefined {
   try {
-    const folder = isSea() ? "../node_modules/@deepseek-ai/dsh" : "../..";
-    const manifest = JSON.parse(
-      readFileSync(join(realpathSync(entry ?? ""), folder, "package.json"), "utf8"),
-    );
+    // The entry is the single executable's bootstrap, which has no real path, or `lib/bin.js` of DSH's package.
+    const folder = isSea()
+      ? join(entry, "../node_modules/@deepseek-ai/dsh")
+      : join(realpathSync(entry), "../..");
+    const manifest = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
     return manifest.name === "@deepseek-ai/dsh" ? manifest.version : undefined;
   } catch {
     return undefined;

@@ -14,11 +14,24 @@ export interface View {
 export interface Evidence {
   /** The log holds the capsule as a message for the model. */
   readonly logged: boolean;
-  /** The step that claimed it has yet to log its messages, or it waits in DSH's own inbox. */
-  readonly mayStillEnter: boolean;
+  /** It waits in DSH's own inbox. */
+  readonly queued: boolean;
+  /** A step may have taken messages that it has yet to log. */
+  readonly busy: boolean;
+  /** The log goes on past the step that claimed it. */
+  readonly attemptEnded: boolean;
   /** Why the log might hold the capsule in a form that we cannot see. */
   readonly doubt: string | undefined;
 }
+
+/** What a Session that does not exist gives. */
+export const NO_SESSION: Evidence = {
+  logged: false,
+  queued: false,
+  busy: false,
+  attemptEnded: true,
+  doubt: undefined,
+};
 
 /** A claim is for one step. DSH logs the step's start, awaits other plugins, and only then logs its messages. */
 const PAST_THE_STEP: readonly Entry["type"][] = ["answer", "stepEnd", "turnEnd", "turnStart"];
@@ -31,7 +44,8 @@ export async function gather(
   const claimed = sought.kind === "claimed";
   const carries = claimed ? hasId : relays;
   const since = claimed ? sought.position : 0;
-  let entering = running && (claimed ? since <= log.length : betweenSteps(log));
+  const busy = running && (claimed ? since <= log.length : betweenSteps(log));
+  let attemptEnded = false;
   let doubt = log.knownFormat ? undefined : `it has format ${log.format}`;
   const missing = new Set(jobs);
   const named = new Set<string>();
@@ -39,16 +53,19 @@ export async function gather(
   // A missing capsule is sought in the whole log, since an upgrade of DSH numbers the events afresh.
   await new Walk(log).until((entry, seq): boolean => {
     if (entry.type === "unreadable") doubt = `its ${entry.name} events have an unknown shape`;
-    if (claimed && seq >= since && PAST_THE_STEP.includes(entry.type)) entering = false;
+    if (claimed && seq >= since && PAST_THE_STEP.includes(entry.type)) attemptEnded = true;
     for (const job of missing) {
       if (entry.type === "input" && carries(entry, job)) missing.delete(job);
       else if (seq >= since && mayHide(entry) && names(log.json(seq), job)) named.add(job);
     }
-    return missing.size === 0 || (claimed && entering && seq < since);
+    const stillOpen = busy && !attemptEnded && seq < since;
+    return missing.size === 0 || stillOpen;
   });
   return jobs.map((job) => ({
     logged: !missing.has(job),
-    mayStillEnter: entering || queued.some((input) => carries(input, job)),
+    queued: queued.some((input) => carries(input, job)),
+    busy,
+    attemptEnded,
     doubt: named.has(job) ? `it names ${job} in an unknown way` : doubt,
   }));
 }

@@ -7,12 +7,12 @@ import type { Trace, TraceQuery } from "../generated/wire.ts";
 import type { Adapter } from "./adapter.ts";
 import { type Context, service } from "./dsh.ts";
 import { readInput } from "./entries.ts";
-import { type Evidence, gather, replayInbox, type View } from "./evidence.ts";
+import { type Evidence, gather, NO_SESSION, replayInbox, type View } from "./evidence.ts";
 
 /** A log that is not understood may hold the capsule, so it never proves that the capsule is absent. */
-function conclude({ logged, mayStillEnter, doubt }: Evidence): Trace | "unknown" {
+function conclude({ logged, queued, busy, attemptEnded, doubt }: Evidence): Trace | "unknown" {
   if (logged) return "present";
-  if (mayStillEnter) return "pending";
+  if (queued || (busy && !attemptEnded)) return "pending";
   return doubt === undefined ? "absent" : "unknown";
 }
 
@@ -78,7 +78,7 @@ export class Traces {
     const log = await this.#adapter.storedLog(query.session);
     // Loaded meanwhile: a message may have left the queue that was read.
     if (store.get(query.session)) return this.#look(query);
-    if (!log) return query.jobs.map(() => ({ logged: false, mayStillEnter: false, doubt: undefined }));
+    if (!log) return query.jobs.map(() => NO_SESSION);
     const queued = query.sought.kind === "relayed" ? replayInbox(log) : [];
     return gather({ log, running: false, queued }, query);
   }
