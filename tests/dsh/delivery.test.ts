@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { startDsh, testPlugins } from "../support/dsh.ts";
-import { capsules, jobsIn, turnOf } from "../support/model.ts";
+import { capsules, jobsIn, plainLines, turnOf } from "../support/model.ts";
 import { until } from "../support/wait.ts";
 
 const dsh = await startDsh({ after }, { plugins: testPlugins("streams") });
@@ -226,7 +226,7 @@ for (const delivery of ["quiet", "wakeup"]) {
 test("a turn takes the oldest capsules that fit, and the next takes the rest", async () => {
   const from = await dsh.session("Wordy", "Say fact-plenty.");
   const target = await dsh.session("Flooded");
-  model.next("summary", "A line of plain words.\n".repeat(850));
+  model.next("summary", plainLines(850));
   const jobs = [];
   for (let sent = 0; sent < 3; sent++) jobs.push(await dsh.send(from, target, "delivered"));
   assert.deepEqual(jobsIn(await dsh.prompt(target, "One.")), jobs.slice(0, 2));

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { startDsh, testPlugins } from "../support/dsh.ts";
-import { capsules, jobsIn, turnOf } from "../support/model.ts";
+import { capsules, jobsIn, plainLines, turnOf } from "../support/model.ts";
 import { until } from "../support/wait.ts";
 
 const real = process.env.SIDEBAND_TEST_ROOMS;
@@ -52,7 +52,7 @@ test("each member gets the capsule once, cut to the Room's limit with its header
   const crew = await team("fact-api");
   const { leader, room, members } = crew;
   assert.match(await dsh.sideband(leader, "targets"), new RegExp(`room:${room}.*Team`));
-  model.next("summary", "A line of plain words.\n".repeat(1000));
+  model.next("summary", plainLines(1000));
   const job = await dsh.send(leader, `room:${room} --focus "API contract changes"`, "delivered", "received");
   assert.deepEqual(await everReceived(crew), [[job], [job]]);
   const [capsule] = capsules(model.all(turnOf(members[0])).at(-1));

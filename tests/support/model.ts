@@ -62,6 +62,15 @@ export const capsules = (request: Request) =>
 export const jobsIn = (request: Request) =>
   capsules(request).map((text) => text.match(/^Sideband job: (\S+)$/m)[1]);
 
+/** A long summary: up to 1,000 lines of 23 characters, with no loop to refuse and no literal to mark. */
+export function plainLines(count: number): string {
+  const word = (index: number) =>
+    String(index)
+      .padStart(3, "0")
+      .replace(/\d/g, (digit) => "abcdefghij"[digit]);
+  return Array.from({ length: count }, (_, index) => `Some plain words, ${word(index)}.\n`).join("");
+}
+
 /** Unscripted, a summary lists the words like `fact-x` in its input, so that they can be followed. */
 function usualReply({ kind, text }: Request): string {
   if (kind !== "summary") return { turn: "Noted.", title: "A title", compaction: "Compacted." }[kind];
