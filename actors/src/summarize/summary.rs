@@ -2,7 +2,7 @@
 
 use std::{rc::Rc, sync::Arc};
 
-use sideband_events::{Effect, Fault, next, snapshot, texts};
+use sideband_events::{Effect, Fault, Route, next, snapshot, texts};
 use sideband_models::CallError;
 use sideband_projections::capsule;
 
@@ -52,6 +52,10 @@ async fn write(services: &Services, calls: &Rc<Calls>, id: &str) -> Result<(), S
     let header = services.reader.look_up(|db| capsule::overhead(db, &job))?;
     if handoff.target_limit.is_some_and(|limit| limit < header + MIN_BODY) {
         let detail = "the header alone fills the target's size limit; use a shorter focus";
+        return Err(CallError::new(Fault::Target, detail).into());
+    }
+    if job.route == Route::BuiltIn && body::BUILT_IN_CAPSULE < header + MIN_BODY {
+        let detail = "the header alone fills a built-in capsule's 10,000 characters; use a shorter focus";
         return Err(CallError::new(Fault::Target, detail).into());
     }
     let stored = handoff.snapshot;
