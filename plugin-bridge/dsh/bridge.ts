@@ -1,10 +1,10 @@
-/** The one engine of a DSH process, shared by the rows `sideband` and `relay`. */
+/** A DSH process's one link to the engine, shared by the rows `sideband` and `relay`. */
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import process from "node:process";
 import manifest from "../../package.json" with { type: "json" };
 import { Engine } from "./engine/engine.ts";
-import { describeInstallation } from "./engine/installation.ts";
+import { chosenStore, describeInstallation } from "./engine/installation.ts";
 import type { Params, Result } from "./engine/peer.ts";
 import type { Generation } from "./host/adapter.ts";
 import { Breaker } from "./host/breaker.ts";
@@ -13,7 +13,7 @@ import { Host } from "./host/host.ts";
 import { rowsStarted } from "./host/support.ts";
 
 /** The rows' configurations, as the user wrote them. */
-type Rows = Params<"configure">;
+type Rows = Omit<Params<"configure">, "installation">;
 
 let current: Bridge | undefined;
 /** Why a row's configuration was refused. From 0.2 on, DSH then runs without that row. */
@@ -25,11 +25,12 @@ export class Bridge {
   readonly breaker: Breaker;
   /** Runs at shutdown or when the last row leaves, whichever is first. */
   readonly #close: () => void | Promise<void>;
+  readonly #home: string;
   readonly #joined = new Set<keyof Rows>();
   readonly #everJoined = new Set<keyof Rows>();
   #rows: Rows = { settings: {} as Rows["settings"], relay: null };
 
-  /** Hands a row's configuration to the engine, which then runs for as long as any row is loaded. */
+  /** Hands a row's configuration to the engine, to which DSH stays attached for as long as any row is loaded. */
   static join<K extends keyof Rows>(ctx: Context, generation: Generation, row: K, config: Rows[K]): Bridge {
     current ??= new Bridge(rootOf(ctx), generation);
     const bridge = current;
@@ -52,10 +53,11 @@ export class Bridge {
   private constructor(root: Context, generation: Generation) {
     const logger = root.logger("sideband");
     const home = dshHome(root);
+    this.#home = home;
     const versions = `DSH ${describeInstallation(home).dshVersion ?? "(unknown)"}, Sideband ${manifest.version}`;
     this.breaker = new Breaker(root, logger, versions);
     this.engine = new Engine({
-      store: join(home, "sideband"),
+      store: chosenStore() ?? join(home, "sideband"),
       logger,
       handlers: () => this.host.handlers(),
       hostReady: () => rowsLoaded(root).then(rowsStarted),
@@ -63,17 +65,14 @@ export class Bridge {
         for (const [row, cause] of refusals) {
           if (!this.#everJoined.has(row)) throw new Error(`its configuration is invalid: ${cause}`);
         }
-        const { apiKeyEnv } = this.#rows.settings;
-        const apiKey = (apiKeyEnv && process.env[apiKeyEnv]) || null;
-        return { ...this.#rows, installation: describeInstallation(home), apiKey };
+        return { ...this.#rows, installation: describeInstallation(home) };
       },
     });
     this.host = new Host(root, generation.connect(root), this.breaker, this.engine, logger);
     this.#close = root.effect(() => () => {
       current = undefined;
-      const stopped = this.engine.stop();
+      this.engine.stop();
       this.host.close();
-      return stopped;
     });
     this.engine.start();
   }
@@ -82,8 +81,8 @@ export class Bridge {
   command(agent: Agent, line: string): Promise<Result<"command">> {
     this.breaker.check();
     return this.host.freeze(agent.session, (capture) => {
-      const session = this.host.sessions.describe(agent);
-      const command = { request: randomUUID(), session, capture, line, repeated: false };
+      const source = this.host.sessions.describe(agent);
+      const command = { request: randomUUID(), source, capture, line, repeated: false };
       return this.engine.call("command", command, undefined, { repeated: true });
     });
   }
@@ -93,14 +92,9 @@ export class Bridge {
     this.#configure({ ...this.#rows, settings });
   }
 
-  /** Only `initialize` carries a key, and the engine holds it for one endpoint. */
   #configure(rows: Rows): void {
-    const keyOf = ({ settings }: Rows): string =>
-      settings.apiKeyEnv ? `${settings.apiKeyEnv} ${settings.endpoint}` : "";
-    const newKey = keyOf(rows) !== keyOf(this.#rows);
     this.#rows = rows;
-    if (newKey) this.engine.restart();
-    else this.engine.configure(rows);
+    this.engine.configure({ ...rows, installation: describeInstallation(this.#home) });
   }
 
   /** A row leaves its settings in force: during its reload, no job or client may fall back to the defaults. */

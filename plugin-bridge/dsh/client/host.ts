@@ -1,5 +1,6 @@
 /** What the components need of DSH's page, in our own terms. The files in `dsh/` supply it. */
 import type { ComponentType } from "react";
+import type { ErrorData } from "../generated/wire.ts";
 
 export interface Host {
   /** DSH's code for the user's language. */
@@ -36,7 +37,7 @@ export interface IconProps {
   readonly className?: string;
 }
 
-export type Answer = { ok: true; value: unknown } | { ok: false; error: { message: string } };
+export type Answer = { ok: true; value: unknown } | { ok: false; error: { message: string; details?: { issues?: ErrorData[] } } };
 
 /** All that Sideband adds to the page. */
 export interface Parts {

@@ -6,6 +6,7 @@ import {
   useContext,
   useSyncExternalStore,
 } from "react";
+import { Refused } from "../errors.ts";
 import type { Party } from "../generated/wire.ts";
 import { JOBS_CHANNEL, type JobsApi, type Remote, SETUP_CHANNEL, type SetupApi } from "../web/api.ts";
 import { Cell } from "./cell.ts";
@@ -83,7 +84,7 @@ export class Page {
       const answer = await this.host
         .call(channel, method, params, signal)
         .catch((): Promise<never> => Promise.reject(new Unanswered(this.words.unreachable)));
-      if (!answer.ok) throw new Error(answer.error.message);
+      if (!answer.ok) throw new Refused(answer.error.message, answer.error.details?.issues?.[0]);
       return answer.value;
     };
     return call as Call<Api>;

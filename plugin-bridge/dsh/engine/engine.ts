@@ -1,7 +1,10 @@
-/** Keeps one engine running, and carries requests to it across restarts. */
+/** Keeps this DSH attached to the engine, and carries requests to it across restarts. */
+import process from "node:process";
 import { Overdue, within } from "../deadline.ts";
-import { messageOf } from "../errors.ts";
+import { messageOf, Refused } from "../errors.ts";
+import { VERSION } from "../generated/wire.ts";
 import type { Logger } from "../host/dsh.ts";
+import { Connection } from "./connection.ts";
 import { missingBinary } from "./installation.ts";
 import {
   Disconnected,
@@ -11,21 +14,24 @@ import {
   type Peer,
   type Result,
 } from "./peer.ts";
-import { EngineProcess } from "./process.ts";
 
 export interface EngineOptions {
   readonly store: string;
   readonly logger: Logger;
-  /** Called once per process, so that each starts from a clean slate. */
+  /** Called once per connection, so that each starts from a clean slate. */
   handlers(): Handlers;
   /** Resolves when DSH can serve the engine. */
   hostReady(): Promise<void>;
-  /** The first request of each process. */
-  greeting(): Params<"initialize">;
+  /** What DSH attaches with. */
+  greeting(): Params<"configure">;
 }
 
 /** No engine could be reached. The message is a whole sentence for the user. */
-export class Unavailable extends Error {}
+export class Unavailable extends Refused {
+  constructor(why: string, chinese: string = why) {
+    super(`Sideband is not running: ${why}`, { refusal: null, chinese: `Sideband 没有运行：${chinese}` });
+  }
+}
 
 const FIRST_PAUSE_MS = 50;
 const LONGEST_PAUSE_MS = 30_000;
@@ -42,12 +48,13 @@ export class Engine {
   readonly #options: EngineOptions;
   /** Notifications that came while no engine was listening, without repeats. */
   readonly #unsent = new Map<string, (peer: Peer) => void>();
-  #process: EngineProcess | undefined;
-  /** The connection, from the moment that `initialize` is sent. */
+  readonly #stopped = new AbortController();
+  #connection: Connection | undefined;
+  /** The connection, from the moment that `attach` is sent. */
   #peer: Peer | undefined;
-  /** The outcome of the start that is under way or done; absent between two processes. */
+  /** The outcome of the start that is under way or done; absent between two connections. */
   #started: Promise<Peer> | undefined;
-  /** Resolves once the latest process has ended and the next may start. */
+  /** Resolves once the latest connection has ended and the next may start. */
   #life: Promise<void> | undefined;
   #state: "starting" | "up" | "down" | "stopped" = "down";
   #greetedAt: number | undefined;
@@ -59,7 +66,7 @@ export class Engine {
     this.#options = options;
   }
 
-  /** It has answered `initialize`, and so has said which Sessions have mail. */
+  /** It has answered `attach`, and so has said which Sessions have mail. */
   get up(): boolean {
     return this.#state === "up";
   }
@@ -73,16 +80,17 @@ export class Engine {
 
   /** Waits until the engine is up, and starts it now if it is between two attempts. */
   async connect(): Promise<Peer> {
-    if (this.#state === "stopped") throw new Unavailable("Sideband is not running: it is being unloaded.");
+    if (this.#state === "stopped") throw new Unavailable("it is being unloaded.", "它正在卸载。");
     this.#started ??= this.#start();
     if (this.up) return this.#started;
     try {
       return await within(START_MS, this.#started);
     } catch (error) {
+      if (!(error instanceof Overdue)) throw new Unavailable(`${messageOf(error).replace(/\.$/, "")}.`);
+      const { store } = this.#options;
       throw new Unavailable(
-        error instanceof Overdue
-          ? `Sideband is still starting: another process may be using its store, ${this.#options.store}. Try again shortly.`
-          : `Sideband is not running: ${messageOf(error).replace(/\.$/, "")}.`,
+        `it is still starting, and another process may be using its store, ${store}. Try again shortly.`,
+        `它仍在启动，可能有其他进程正在使用存储 ${store}。请稍后再试。`,
       );
     }
   }
@@ -123,9 +131,9 @@ export class Engine {
     return peer.request(method, params, signal);
   }
 
-  /** Sends a notification now, or to the next engine right after its `initialize`. */
+  /** Sends a notification now, or to the next engine right after its `attach`. */
   notify<M extends EngineMethod>(method: M, params: Params<M>): void {
-    if (this.#peer) this.#peer.notify(method, params);
+    if (this.#peer && this.up) this.#peer.notify(method, params);
     else
       this.#unsent.set(JSON.stringify([method, params]), (peer: Peer): void => peer.notify(method, params));
   }
@@ -141,15 +149,11 @@ export class Engine {
     this.connect().catch((): void => undefined);
   }
 
-  /** Replaces the process, for settings that only `initialize` carries. */
-  restart(): void {
-    if (this.#peer) void this.#process?.stop("its settings changed");
-  }
-
-  async stop(): Promise<void> {
+  stop(): void {
     this.#state = "stopped";
     clearTimeout(this.#pause);
-    await this.#process?.stop("it is being unloaded");
+    this.#stopped.abort();
+    this.#connection?.close("it is being unloaded");
   }
 
   #start(): Promise<Peer> {
@@ -163,25 +167,31 @@ export class Engine {
     return started.promise;
   }
 
-  /** The life of one process. Resolves with the cause of its end, and never rejects. */
+  /** The life of one connection. Resolves with the cause of its end, and never rejects. */
   async #run(onUp: (peer: Peer) => void): Promise<string> {
-    const { store, logger, handlers, hostReady, greeting } = this.#options;
+    const { store, handlers, hostReady, greeting } = this.#options;
     try {
       const missing = missingBinary();
       if (missing) return missing;
-      this.#process = new EngineProcess(store, handlers(), logger);
-      const { peer, ended } = this.#process;
-      await Promise.race([hostReady(), ended]);
-      const greeted = peer.request("initialize", greeting());
-      [this.#peer, this.#greetedAt] = [peer, performance.now()];
+      await hostReady();
+      // It throws if the settings are unusable, and no engine need be started for those.
+      greeting();
+      this.#greetedAt = performance.now();
+      this.#connection = await Connection.open(store, handlers(), this.#stopped.signal);
+      this.#stopped.signal.throwIfAborted();
+      const { peer, ended } = this.#connection;
+      const { isLeaving } = await peer.request("hello", { version: VERSION, environment: process.env });
+      if (isLeaving) throw new Disconnected("its engine has stopped");
+      const attached = peer.request("attach", { ...greeting(), process: process.pid });
+      this.#peer = peer;
+      await attached;
       for (const send of this.#unsent.values()) send(peer);
-      await greeted;
       this.#unsent.clear();
       if (this.#state === "starting") this.#state = "up";
       onUp(peer);
       return await ended;
     } catch (error) {
-      await this.#process?.stop(messageOf(error));
+      this.#connection?.close(messageOf(error));
       return messageOf(error);
     }
   }
@@ -190,7 +200,7 @@ export class Engine {
     const lived = performance.now() - (this.#greetedAt ?? Infinity);
     this.#startFailed = !this.up;
     this.#failures = this.up && lived > HEALTHY_MS ? 1 : this.#failures + 1;
-    this.#process = this.#peer = this.#started = this.#greetedAt = undefined;
+    this.#connection = this.#peer = this.#started = this.#greetedAt = undefined;
     if (this.#state === "stopped") return;
     this.#state = "down";
     this.#options.logger.warn("Sideband is not running: %s", cause);

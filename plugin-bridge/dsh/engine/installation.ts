@@ -15,12 +15,15 @@ export const BINARY: string = resolve(
   OVERRIDE ?? join(BINARIES, PLATFORM, process.platform === "win32" ? "sideband.exe" : "sideband"),
 );
 
-/** What the engine needs to find programs, configuration files, proxies and certificates. */
-const INHERITED =
-  /^(PATH|PATHEXT|HOME|USER|LANG|LC_\w+|TZ|TMPDIR|TE?MP|XDG_\w+|(HTTPS?|ALL|SOCKS|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|SIDEBAND_LOG|RUST_(LOG|BACKTRACE)|CODEX_HOME|CLAUDE_CONFIG_DIR|SYSTEMROOT|COMSPEC|USERPROFILE|(LOCAL)?APPDATA)$/i;
+/** No program starts on Windows without this. All else reaches the engine with `hello`, and stays in its memory. */
+export function systemEnvironment(): NodeJS.ProcessEnv {
+  return { SYSTEMROOT: process.env["SYSTEMROOT"] };
+}
 
-export function engineEnvironment(): NodeJS.ProcessEnv {
-  return Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name)));
+/** `SIDEBAND_HOME`, if it names a store. */
+export function chosenStore(): string | undefined {
+  const chosen = process.env["SIDEBAND_HOME"];
+  return chosen ? resolve(chosen) : undefined;
 }
 
 /** Says why the executable is not there, and how to get it; nothing if it is there. */
@@ -43,6 +46,7 @@ export function describeInstallation(dshHome: string): Installation {
     dshEntry: isSea() ? execPath : argv[1],
     dshVersion: dshVersion(argv[1]),
     packageDir: dirname(LIB),
+    store: chosenStore(),
     envWorkspaceRoots: env["DSH_MCP_WORKSPACE_ROOTS"],
     envCredentialsPath: env["DSH_MCP_CREDENTIALS_PATH"],
     envDataDir: env["DSH_MCP_DATA_DIR"],

@@ -1,8 +1,8 @@
 /** JSON-RPC 2.0 over a pair of streams: one line per message, requests in both directions. */
 import type { Readable, Writable } from "node:stream";
 import { setImmediate as breathe } from "node:timers/promises";
-import { messageOf } from "../errors.ts";
-import type { EngineMethods, HostMethods } from "../generated/wire.ts";
+import { messageOf, Refused } from "../errors.ts";
+import type { EngineMethods, ErrorAnswer, HostMethods } from "../generated/wire.ts";
 
 export type EngineMethod = keyof EngineMethods;
 export type Params<M extends EngineMethod> = EngineMethods[M]["params"];
@@ -27,7 +27,7 @@ interface Frame {
   readonly method?: string;
   readonly params?: unknown;
   readonly result?: unknown;
-  readonly error?: { readonly code: number; readonly message: string };
+  readonly error?: ErrorAnswer;
 }
 
 const CANCEL = "$/cancel";
@@ -37,7 +37,7 @@ const NEWLINE = 0x0a;
 const METHOD_NOT_FOUND = -32601;
 const REFUSED = -32000;
 
-/** Our end of the connection to one engine process. */
+/** Our end of the connection to one engine. */
 export class Peer {
   readonly #output: Writable;
   readonly #handlers: Handlers;
@@ -50,7 +50,7 @@ export class Peer {
   constructor(input: Readable, output: Writable, handlers: Handlers, onGarbage: (problem: string) => void) {
     this.#output = output;
     this.#handlers = handlers;
-    // A broken pipe means that the process ended, which its owner hears of.
+    // A broken pipe means that the engine has gone, which its owner hears of.
     output.on("error", (): void => undefined);
     this.#read(input).catch((error: unknown): void => onGarbage(messageOf(error)));
   }
@@ -75,7 +75,7 @@ export class Peer {
     this.#write({ method, params });
   }
 
-  /** Ends the engine's input before it aborts anything, so that no aborted call is reported as a failure. */
+  /** Hangs up before it aborts anything, so that no aborted call is reported as a failure. */
   close(reason: string): void {
     if (this.#closed) return;
     this.#closed = new Disconnected(reason);
@@ -112,7 +112,7 @@ export class Peer {
     } else if (typeof id === "number") {
       const answer = this.#asked.get(id);
       this.#asked.delete(id);
-      if (error) answer?.reject(new Error(error.message));
+      if (error) answer?.reject(new Refused(error.message, error.data));
       else answer?.resolve(result);
     }
   }

@@ -1,20 +1,26 @@
 // Generated from the Rust types: run `UPDATE=1 cargo test -p sideband-bridge --test generated`.
 
+export const VERSION = "0.2.0";
+
 export interface EngineMethods {
-  initialize: { params: Initialize; result: null };
+  hello: { params: Hello; result: Welcome };
+  stop: { params: Stop; result: null };
+  attach: { params: Attach; result: null };
   configure: { params: Configure; result: null };
-  command: { params: SlashCommand; result: Reply };
+  recordChanged: { params: RecordChanged; result: null };
+  conversationsChanged: { params: ConversationsChanged; result: null };
+  wakeDropped: { params: WakeDropped; result: null };
+  runChanged: { params: RunChanged; result: null };
   submit: { params: Submit; result: Array<Queued> };
   targets: { params: ListTargets; result: Array<TargetInfo> };
-  jobs: { params: ListJobs; result: Array<Status> };
   show: { params: ShowJob; result: Shown };
   awaitJob: { params: AwaitJob; result: Status };
-  act: { params: TakeAction; result: Status };
-  meet: { params: Meet; result: null };
-  claim: { params: ClaimRequest; result: Array<Capsule> };
-  acknowledge: { params: Acknowledge; result: null };
-  settle: { params: Settle; result: null };
-  wakeDropped: { params: WakeDropped; result: null };
+  act: { params: Act; result: Status };
+  claim: { params: ClaimRequest; result: Claimed };
+  endClaim: { params: EndClaim; result: null };
+  command: { params: SlashCommand; result: Reply };
+  register: { params: Register; result: null };
+  callTool: { params: CallTool; result: ToolResult };
   forget: { params: Forget; result: Forgotten };
   rebuild: { params: Rebuild; result: number };
   relayDoctor: { params: RelayDoctor; result: DoctorReport };
@@ -24,13 +30,6 @@ export interface EngineMethods {
   relayCommand: { params: RelayCommand; result: Reply };
   relayToolApproval: { params: RelayToolApproval; result: string | null };
   relayTool: { params: RelayTool; result: SetupOutcome };
-  reach: { params: GetReach; result: Reach };
-  startRun: { params: StartRun; result: RunStatus };
-  steerRun: { params: SteerRun; result: RunStatus };
-  cancelRun: { params: CancelRun; result: RunStatus };
-  waitRun: { params: WaitRun; result: RunStatus };
-  runs: { params: ListRuns; result: Array<RunStatus> };
-  runChanged: { params: RunChanged; result: null };
   watch: { params: WatchJobs; result: FeedUpdate };
   inspect: { params: InspectJob; result: Inspection | null };
   choices: { params: GetChoices; result: Choices };
@@ -41,43 +40,43 @@ export interface EngineMethods {
 }
 
 export interface HostMethods {
-  sessions: { params: ListSessions; result: Array<SessionInfo> };
-  createSession: { params: NewSession; result: null };
-  setMail: { params: Mail; result: null };
-  setWake: { params: Wake; result: null };
-  trace: { params: TraceQuery; result: Array<Trace> };
-  rooms: { params: ListRooms; result: Array<RoomInfo> | null };
-  sendToMember: { params: MemberMessage; result: null };
+  conversations: { params: ListConversations; result: Array<ConversationInfo> };
   workspaces: { params: ListWorkspaces; result: Array<string> };
   permission: { params: GetPermission; result: Permission | null };
-  defaultRoute: { params: GetDefaultRoute; result: ModelName | null };
-  readConversation: { params: ReadConversation; result: Page };
-  countConversation: { params: CountConversation; result: number };
+  setMail: { params: Mail; result: null };
+  look: { params: RecordQuery; result: Evidence };
+  setWake: { params: Wake; result: null };
+  create: { params: NewConversation; result: null };
+  defaultModel: { params: GetDefaultModel; result: ModelName | null };
   complete: { params: Complete; result: Completion };
+  rooms: { params: ListRooms; result: Array<RoomInfo> | null };
+  sendToMember: { params: MemberMessage; result: null };
   beginRun: { params: BeginRun; result: null };
   steerRun: { params: RunPrompt; result: null };
   lookAtRun: { params: RunQuery; result: RunView };
   stopRun: { params: StopRun; result: null };
   url: { params: GetUrl; result: string | null };
+  readConversation: { params: ReadConversation; result: Page };
+  countConversation: { params: CountConversation; result: number };
+  trace: { params: TraceLine; result: null };
 }
 
 /**
- * What it takes to reach an endpoint. It comes with a request, and is held in memory alone.
+ * Something to do to a job.
  */
-export type Access = { key: string | null, 
+export type Act = { principal: Principal, action: Action, 
 /**
- * The variables that name proxies and CA files, as the environment spells them.
+ * An id or a prefix. Absent: the latest job that the action fits.
  */
-network: { [key in string]: string }, };
-
+job: string | null, 
 /**
- * Ends the claim of a reader that is not a Session.
+ * For a retry: the summarizer to use. Absent: the one that a new job would get, unless this one used none.
  */
-export type Acknowledge = { reader: Address, claim: string, 
+route?: Route, 
 /**
- * False puts the capsules back: the reader could not pass them on.
+ * For a retry: the source's model now.
  */
-received: boolean, };
+sourceRoute?: Route, };
 
 /**
  * What a viewer can do to a job.
@@ -92,9 +91,27 @@ export type Address = string;
 export type AskKind = "approval" | "question";
 
 /**
- * Waits until the engine has taken a job as far as it can by itself.
+ * Makes this connection a DSH host until it hangs up. It is answered once every inbox has been announced.
  */
-export type AwaitJob = { viewer: Viewer, job: string, };
+export type Attach = { 
+/**
+ * DSH's process id.
+ */
+process: number, settings: Settings, 
+/**
+ * Absent without row `relay`.
+ */
+relay: RelaySettings | null, installation: Installation, };
+
+/**
+ * Who started a job. A model is trusted with less.
+ */
+export type Author = "person" | "model";
+
+/**
+ * Waits until a job is in its inbox, or the engine can take it no further by itself.
+ */
+export type AwaitJob = { principal: Principal, job: string, };
 
 export type BeginRun = { prompt: RunPrompt, permission: Permission, workspace: string, 
 /**
@@ -102,7 +119,20 @@ export type BeginRun = { prompt: RunPrompt, permission: Permission, workspace: s
  */
 title: string | null, };
 
-export type CancelRun = { run: RunRef, };
+export type CallTool = { 
+/**
+ * New for each call. It names the claim or the jobs that the call makes, so a repeat makes nothing twice.
+ */
+id: string, principal: Principal, name: string, 
+/**
+ * As the model wrote them.
+ */
+arguments: Record<string, unknown>, };
+
+/**
+ * What someone may have meant.
+ */
+export type Candidates = Array<Party>;
 
 export type Capsule = { job: string, text: string, 
 /**
@@ -136,21 +166,19 @@ export type Claim = {
 /**
  * Chosen by the reader, new for every attempt.
  */
-id: string, 
-/**
- * The Session's turn; 0 for other readers.
- */
-turn: number, 
-/**
- * The Session's log position, from which the message is looked for; 0 for other readers.
- */
-position: number, };
+id: string, proof: Proof, };
 
-export type ClaimRequest = { reader: Address, claim: Claim, 
+export type ClaimRequest = { principal: Principal, claim: Claim, 
 /**
- * Take only this job.
+ * Take only this job. The owner, who has no inbox, takes one that was sent to standard output.
  */
 job?: string, };
+
+export type Claimed = { capsules: Array<Capsule>, 
+/**
+ * How many more wait, counted up to 200.
+ */
+left: number, };
 
 export type Complete = { model: ModelName, request: ModelRequest, };
 
@@ -172,9 +200,41 @@ reasoned: boolean,
 truncated: boolean, usage: Usage, error: ModelError | null, };
 
 /**
- * New settings, without a restart.
+ * DSH's settings. With several DSH processes on one store, the latest to give them is followed.
  */
-export type Configure = { settings: Settings, relay: RelaySettings | null, };
+export type Configure = { settings: Settings, 
+/**
+ * Absent without row `relay`.
+ */
+relay: RelaySettings | null, installation: Installation, };
+
+/**
+ * Why a command changes nothing.
+ */
+export type Conflict = "unknown" | { "state": State } | "claimed" | "erased";
+
+export type ConversationInfo = { id: string, title: string | null, 
+/**
+ * The workspace's folder.
+ */
+cwd: string | null, running: boolean, 
+/**
+ * The host that answers has it open.
+ */
+loaded: boolean, archived: boolean, subagent: boolean, 
+/**
+ * It has had no turn, so DSH's sidebar hides it.
+ */
+blank: boolean, 
+/**
+ * Milliseconds since 1970, of the last activity that is known without reading its record.
+ */
+updatedAt: number, };
+
+/**
+ * Some conversations may have been archived or deleted.
+ */
+export type ConversationsChanged = { host: HostKind, };
 
 export type CountConversation = { capture: string, span: Span, };
 
@@ -205,14 +265,60 @@ ok: boolean, node: NodeCheck, package: RelayPackage, launcher: LauncherCheck, wo
 /**
  * Replaces the text of a capsule in review.
  */
-export type EditJob = { session: string, job: string, text: string, };
+export type EditJob = { principal: Principal, job: string, text: string, };
+
+/**
+ * Ends the claim of a reader that keeps no record. If it hangs up first, the capsules go back.
+ */
+export type EndClaim = { claim: string, 
+/**
+ * False puts the capsules back: the reader could not pass them on.
+ */
+received: boolean, };
 
 export type Ending = "completed" | "stopped" | "interrupted" | "tokenLimit" | "blocked" | "error" | "neverStarted" | "unreadable";
+
+export type ErrorAnswer = { code: number, 
+/**
+ * In English.
+ */
+message: string, data?: ErrorData, };
+
+export type ErrorData = { 
+/**
+ * What a program goes by. Nothing matches on the words.
+ */
+refusal: Refusal | null, chinese: string, };
+
+/**
+ * What one look at a conversation's record found. A host extracts this, and concludes nothing.
+ */
+export type Evidence = { 
+/**
+ * The jobs whose capsules are in the record, on disk, where every later request finds them.
+ */
+logged: Array<string>, 
+/**
+ * The jobs whose capsules the host has in hand, and may yet keep or drop.
+ */
+queued: Array<string>, 
+/**
+ * The host is in the middle of taking messages in.
+ */
+busy: boolean, 
+/**
+ * The record shows an end of the turn that made the claim, so a busy host is busy with a later one.
+ */
+attemptEnded: boolean, 
+/**
+ * Why the record, or a part of it, could not be read or has a shape that this version does not know.
+ */
+unreadable: string | null, };
 
 /**
  * The kinds of failure.
  */
-export type Fault = "rateLimit" | "server" | "transport" | "timeout" | "empty" | "cutOff" | "reasoningOnly" | "overflow" | "auth" | "quota" | "rejected" | "refused" | "toolCall" | "repetition" | "noSummary" | "target" | "members" | "stopped" | "store" | "noMatch";
+export type Fault = "rateLimit" | "server" | "transport" | "timeout" | "empty" | "cutOff" | "reasoningOnly" | "overflow" | "auth" | "quota" | "rejected" | "refused" | "toolCall" | "repetition" | "noSummary" | "target" | "members" | "stopped" | "store" | "noMatch" | "internal";
 
 export type FeedUpdate = { 
 /**
@@ -244,7 +350,7 @@ after: string, };
 /**
  * Erases the text of a finished job or run.
  */
-export type Forget = { 
+export type Forget = { principal: Principal, 
 /**
  * The whole id.
  */
@@ -275,13 +381,11 @@ sharedWith: Array<Sharer>,
  */
 complete: boolean, };
 
-export type GetChoices = { session: string, };
+export type GetChoices = { principal: Principal, };
 
-export type GetDefaultRoute = Record<symbol, never>;
+export type GetDefaultModel = Record<symbol, never>;
 
-export type GetPermission = { session: string, };
-
-export type GetReach = Record<symbol, never>;
+export type GetPermission = { conversation: string, };
 
 /**
  * The settings in force, with every default filled in.
@@ -297,7 +401,7 @@ export type HandOff = {
 /**
  * New for each form. Sending the same one again queues nothing twice.
  */
-request: string, session: SourceSession, capture: CaptureRef, form: HandoffForm, };
+request: string, source: Source, capture: CaptureRef, form: HandoffForm, };
 
 /**
  * The form, as it was filled in. What is absent takes its default.
@@ -309,22 +413,23 @@ export type HandoffForm = {
 targets: Array<string>, scope?: Scope, focus?: string, delivery?: Delivery, preview: boolean, };
 
 /**
- * The plugin's first request. It is answered once the store is open and every inbox has been announced.
+ * A client's first request. Its shape and its answer's never change, so that any two versions can meet.
  */
-export type Initialize = { settings: Settings, 
+export type Hello = { version: string, 
 /**
- * Absent without row `relay`.
+ * The client's variables: its keys, proxies and hosts' homes. They are kept in memory alone.
  */
-relay: RelaySettings | null, installation: Installation, 
+environment: Record<string, string | undefined>, };
+
 /**
- * The value of the variable that `apiKeyEnv` names.
+ * A program that holds conversations.
  */
-apiKey: string | null, };
+export type HostKind = "dsh" | "claude-code" | "codex";
 
 /**
  * One job in full; nothing if it is not this Session's, as in a fork.
  */
-export type InspectJob = { session: string, job: string, };
+export type InspectJob = { principal: Principal, job: string, };
 
 /**
  * A job with its capsule and its history.
@@ -421,6 +526,8 @@ detail: string | null, cancelRequested: boolean, callsAModel: boolean,
  */
 redacted: number, members: Array<MemberView>, };
 
+export type Language = "en" | "zh";
+
 /**
  * One entry in a host's list of MCP servers, with the keys and values that the host's file holds.
  */
@@ -452,36 +559,24 @@ direct: boolean, exists: boolean,
  */
 shell: boolean, };
 
-/**
- * The viewer's newest jobs, up to `maxRetainedJobs`.
- */
-export type ListJobs = { viewer: Viewer, };
-
-export type ListRooms = { leader: string, };
-
-export type ListRuns = { client: string, };
-
-export type ListSessions = { 
+export type ListConversations = { 
 /**
  * Absent: all of them.
  */
 ids: Array<string> | null, };
 
-export type ListTargets = { sender: Address, };
+export type ListRooms = { leader: string, };
+
+export type ListTargets = { principal: Principal, };
 
 export type ListWorkspaces = Record<symbol, never>;
 
-export type Mail = { session: string, waiting: boolean, };
+export type Mail = { conversation: string, waiting: boolean, };
 
 /**
  * A program that starts MCP servers.
  */
 export type McpHost = "codex" | "cursor" | "claude-code";
-
-/**
- * An MCP client gives its name, which makes `agent:<name>` a target.
- */
-export type Meet = { name: string, };
 
 export type MemberCode = "waiting" | "sending" | "sent" | "received" | "refused" | "unknown";
 
@@ -503,9 +598,9 @@ export type ModelName = { provider: string, model: string, };
 
 export type ModelRequest = { system: string, user: string, maxTokens: number, };
 
-export type NewSession = { id: string, title: string, 
+export type NewConversation = { id: string, title: string, 
 /**
- * The Session whose workspace and agent preset it takes.
+ * The conversation whose workspace and agent preset it takes.
  */
 like: string, };
 
@@ -519,7 +614,7 @@ export type NodeCheck = { version: string | null, execPath: string | null, avail
  */
 export type Order = { targets: Array<Target>, 
 /**
- * Absent: the last `defaultLastMessages`.
+ * Absent: the last `defaultLastMessages`, or all that a client gave.
  */
 scope: Scope | null, focus: string | null, 
 /**
@@ -527,9 +622,13 @@ scope: Scope | null, focus: string | null,
  */
 delivery: Delivery | null, preview: boolean, 
 /**
- * Absent: the configured route, else the sender's.
+ * Absent: the configured route, else the source's.
  */
-route: Route | null, };
+route: Route | null, 
+/**
+ * Settings for this order alone, as they were typed.
+ */
+set: { [key in string]: string }, };
 
 export type Page = { messages: Array<VisibleMessage>, 
 /**
@@ -538,22 +637,9 @@ export type Page = { messages: Array<VisibleMessage>,
 done: boolean, };
 
 /**
- * One end of a handoff, with its title at the time.
+ * An address, with its title at the time. The title of `agent:<name>` is its project's folder.
  */
 export type Party = { address: Address, title: string | null, };
-
-/**
- * What a run waits for.
- */
-export type Pending = { 
-/**
- * Tells this one from the run's others.
- */
-id: number, kind: AskKind, subject: string, 
-/**
- * Where the user can answer it. The log does not hold it, since DSH's port can change.
- */
-url: string | null, };
 
 /**
  * DSH's permission presets, from least to most access.
@@ -580,14 +666,34 @@ diff: string,
  */
 warnings: Array<string>, };
 
+/**
+ * `folder` is where it works, which gives its project.
+ */
+export type Principal = { "kind": "owner", folder: string | null, } | { "kind": "person", conversation: Address, folder: string | null, } | { "kind": "model", conversation: Address, folder: string | null, } | { "kind": "client", name: string, conversation: Address | null, folder: string | null, };
+
 export type Progress = "working" | "parked" | "over";
 
-export type Queued = { id: string, target: Party, };
+/**
+ * What ends a claim.
+ */
+export type Proof = { "record": { 
+/**
+ * The record's length at the claim, from which the capsule is looked for.
+ */
+position: number, 
+/**
+ * Where the host numbers its turns.
+ */
+turn: number | null, 
+/**
+ * The reader, where the target is an inbox that several share.
+ */
+conversation?: Address, } } | "word";
 
 /**
- * What the running DSH lets a client do.
+ * A job that is on disk.
  */
-export type Reach = { url: string | null, workspaceRoots: Array<string>, maxPermission: Permission, };
+export type Queued = { id: string, target: Party, };
 
 /**
  * How far a prompt got.
@@ -602,7 +708,25 @@ export type ReadConversation = { capture: string, span: Span, };
 /**
  * Makes every projection anew from the log. The answer is the number of events.
  */
-export type Rebuild = Record<symbol, never>;
+export type Rebuild = { principal: Principal, };
+
+/**
+ * A `look` at this conversation may have a new answer.
+ */
+export type RecordChanged = { conversation: Address, };
+
+export type RecordQuery = { conversation: string, sought: Sought, 
+/**
+ * Job ids.
+ */
+jobs: Array<string>, };
+
+export type Refusal = { "kind": "commandTooLong" } | { "kind": "unknownCommand", typed: Typed, nearest: string, } | { "kind": "optionNotTaken", verb: string, typed: Typed, } | { "kind": "secondJob", verb: string, typed: Typed, } | { "kind": "strayWord", verb: string, typed: Typed, } | { "kind": "jobNeeded", verb: string, } | { "kind": "focusTwice" } | { "kind": "focusNeeded" } | { "kind": "valueNotTaken", typed: Typed, } | { "kind": "contradiction", one: string, other: string, } | { "kind": "countNeeded" } | { "kind": "notACount", typed: string, } | { "kind": "deliveryNeeded" } | { "kind": "unknownDelivery", typed: Typed, } | { "kind": "misspeltOption", typed: Typed, nearest: string, } | { "kind": "optionInFocus", typed: Typed, } | { "kind": "unknownOption", typed: Typed, } | { "kind": "nameNeeded", prefix: string, } | { "kind": "titleNeeded" } | { "kind": "unclosedQuote" } | { "kind": "noTarget" } | { "kind": "noTargetBeforeFocus" } | { "kind": "tooManyTargets", max: number, } | { "kind": "focusTooLong", chars: number, max: number, } | { "kind": "countOutOfRange", count: number, max: number, } | { "kind": "noModel" } | { "kind": "unusableSummarizer", why: string, } | { "kind": "tooManyPending", pending: number, max: number, } | { "kind": "nothingNew", target: Party, } | { "kind": "noMessages" } | { "kind": "ambiguousTarget", typed: Typed, count: number, candidates: Candidates, } | { "kind": "targetIsSender", target: Party, candidates: Candidates, } | { "kind": "targetIsSubagent", target: Party, candidates: Candidates, } | { "kind": "targetIsArchived", target: Party, candidates: Candidates, } | { "kind": "unquotedTitle", typed: Typed, candidates: Candidates, } | { "kind": "prefixTooShort", typed: Typed, min: number, candidates: Candidates, } | { "kind": "unknownTitle", typed: Typed, candidates: Candidates, } | { "kind": "unknownId", typed: Typed, candidates: Candidates, } | { "kind": "newNeedsSession" } | { "kind": "roomsOff" } | { "kind": "roomNeedsLeader" } | { "kind": "noRoomPlugin" } | { "kind": "unknownRoom", typed: Typed, candidates: Candidates, } | { "kind": "alwaysWakes" } | { "kind": "noMembers", target: Party, } | { "kind": "targetIsClient", target: Address, } | { "kind": "unknownClient", typed: Typed, candidates: Candidates, } | { "kind": "noSuchFolder", folder: string, } | { "kind": "projectNeeded", target: Address, } | { "kind": "cannotWake", target: Party, } | { "kind": "holderUnknown", conversation: Address, host: HostKind, } | { "kind": "unknownJob", typed: Typed, } | { "kind": "ambiguousJob", typed: Typed, ids: Array<string>, } | { "kind": "noJobFits", action: Action, } | { "kind": "onlyTheReceiver", action: Action, job: string, } | { "kind": "onlyTheSender", action: Action, job: string, } | { "kind": "cannotAct", action: Action, job: string, conflict: Conflict, } | { "kind": "cannotEdit", job: string, conflict: Conflict, } | { "kind": "jobMovedOn", job: string, conflict: Conflict, } | { "kind": "mayHaveRun", action: Action, } | { "kind": "emptyEdit" } | { "kind": "editTooLong", chars: number, max: number, } | { "kind": "editOverTargetLimit", excess: number, target: Address, } | { "kind": "cancelledEarlier", job: string, } | { "kind": "alreadyReceived", job: string, target: Party, } | { "kind": "alreadyDismissed", job: string, } | { "kind": "mayHaveBeenSeen", job: string, reason: string, } | { "kind": "alreadyFailed", job: string, reason: string, } | { "kind": "cancelUndecided", job: string, target: Party, } | { "kind": "alreadySent", job: string, target: Party, reason: string, } | { "kind": "forgetUnfinishedJob", job: string, conflict: Conflict, } | { "kind": "forgetUnfinishedRun", run: string, conflict: RunConflict, } | { "kind": "nothingToForget", id: string, } | { "kind": "onlyAPerson" } | { "kind": "onlyAClient" } | { "kind": "notTheSource", source: Address, } | { "kind": "wrongProof" } | { "kind": "invalidClientName", max: number, } | { "kind": "projectOutOfReach" } | { "kind": "workspaceOutOfReach", roots: string, } | { "kind": "noRoots" } | { "kind": "wakeAbovePermission", target: Party, max: string, } | { "kind": "wakeLimit", target: Party, count: number, minutes: number, } | { "kind": "unknownTool", typed: Typed, } | { "kind": "invalidArguments", why: string, } | { "kind": "nothingGiven" } | { "kind": "lastIsZero" } | { "kind": "permissionAboveMax", permission: string, max: string, } | { "kind": "promptAbovePermission", session: string, max: string, } | { "kind": "unknownRun", typed: Typed, } | { "kind": "cannotSteer", run: string, conflict: RunConflict, } | { "kind": "cannotCancelRun", run: string, conflict: RunConflict, } | { "kind": "runEndedFirst", status: string, } | { "kind": "runStillStopping", run: string, } | { "kind": "tooManySteers", run: string, max: number, } | { "kind": "steerLost", detail: string, } | { "kind": "steerUndecided" } | { "kind": "notOwnSession" } | { "kind": "otherWorkspace", session: string, workspace: string, } | { "kind": "sessionBusy", session: string, } | { "kind": "sessionGone", session: string, } | { "kind": "runStillGoing", run: string, } | { "kind": "tooManyRuns", max: number, } | { "kind": "emptyTask" } | { "kind": "taskTooLong", chars: number, max: number, } | { "kind": "taskLinksSession" } | { "kind": "invalidSettings", why: string, } | { "kind": "invalidSettingsFile", path: string, why: string, } | { "kind": "setupFailed", why: string, } | { "kind": "olderThanEngine", client: string, engine: string, };
+
+/**
+ * An MCP client gives its name, which makes `agent:<name>` a target.
+ */
+export type Register = { principal: Principal, };
 
 /**
  * What follows `/relay-setup`.
@@ -627,7 +751,7 @@ export type RelayPlan = RelayWrite;
 /**
  * Takes our entry out of a host's file. Gives nothing if it was not there.
  */
-export type RelayRemove = { host: McpHost, path: string, };
+export type RelayRemove = { principal: Principal, installation: Installation, host: McpHost, path: string, };
 
 /**
  * Row `relay` of `cordis.patch.yml`.
@@ -687,7 +811,11 @@ session: string | null, call: RelayTool, };
 /**
  * Writes a host's entry, and the `codex` profile if its launcher needs that.
  */
-export type RelayWrite = { host: McpHost, 
+export type RelayWrite = { principal: Principal, 
+/**
+ * The caller's own, for a store that DSH has never run on.
+ */
+installation?: Installation, host: McpHost, 
 /**
  * Absent: `mcpConfigPath` for the configured host, else the host's usual file.
  */
@@ -727,6 +855,11 @@ export type Route = { "kind": "host", provider: string, model: string, } | { "ki
  */
 export type RunChanged = { session: string, };
 
+/**
+ * Why a command changes nothing.
+ */
+export type RunConflict = "unknown" | { "state": RunState } | "cancelling" | "steering" | "erased";
+
 export type RunPrompt = { session: string, 
 /**
  * Marks the message in the Session's log.
@@ -740,20 +873,9 @@ export type RunQuery = { session: string,
 prompts: Array<string>, };
 
 /**
- * A run, as its client names it.
- */
-export type RunRef = { client: string, run: string, };
-
-/**
  * The states that clients see.
  */
 export type RunState = "starting" | "running" | "waiting" | "succeeded" | "failed" | "cancelled";
-
-export type RunStatus = { runId: string, state: RunState, sessionId: string, workspace: string | null, permission: string, 
-/**
- * The start of the task.
- */
-task: string | null, createdAt: string, updatedAt: string, pending: Pending | null, reason: string | null, answer: string | null, };
 
 /**
  * What a Session's log says about a run.
@@ -780,29 +902,6 @@ answer: string | null, ask: [AskKind, string] | null, };
  * Which visible messages were asked for.
  */
 export type Scope = { "last": number } | "all" | "new";
-
-/**
- * Whose conversation it is.
- */
-export type Sender = { address: Address, title: string | null, 
-/**
- * The model that the conversation uses.
- */
-route: Route | null, };
-
-export type SessionInfo = { id: string, title: string | null, 
-/**
- * The workspace's folder.
- */
-cwd: string | null, running: boolean, loaded: boolean, archived: boolean, subagent: boolean, 
-/**
- * It has had no turn, so DSH's sidebar hides it.
- */
-blank: boolean, 
-/**
- * Milliseconds since 1970, of the last activity that is known without reading its log.
- */
-updatedAt: number, };
 
 /**
  * The settings of row `sideband`. The `$data` bound in the schema is Ajv's extension.
@@ -842,11 +941,6 @@ apiKeyEnv: string | null,
 retainTextDays: number | null, };
 
 /**
- * A `trace` of this Session may have a new answer.
- */
-export type Settle = { session: string, };
-
-/**
  * What a setup did.
  */
 export type SetupOutcome = { result: WriteResult, 
@@ -861,7 +955,7 @@ warnings: Array<string>, };
 
 export type Sharer = { id: string, texts: number, };
 
-export type ShowJob = { viewer: Viewer, 
+export type ShowJob = { principal: Principal, 
 /**
  * An id or a prefix.
  */
@@ -874,7 +968,7 @@ export type Shown = {
 /**
  * Header and body, as the target gets them; absent before there is a summary, and after erasure.
  */
-capsule: string | null, body: string | null, id: string, state: State, source: Party, target: Party, scope: Scope, focus: string | null, delivery: Delivery, createdAt: string, updatedAt: string, fault: Fault | null, 
+capsule: string | null, body: string | null, id: string, state: State, author: Author, source: Party, target: Party, scope: Scope, focus: string | null, delivery: Delivery, createdAt: string, updatedAt: string, fault: Fault | null, 
 /**
  * Why the job stands where it does, and the fix.
  */
@@ -885,24 +979,39 @@ reason: string | null, summarizer: string, messages: number, parts: number, part
 firstLine: string | null, members: Array<MemberStatus>, edited: boolean, erased: boolean, actions: Array<Action>, };
 
 /**
- * `/sideband`, as typed.
+ * `/sideband`, as the person in `source` typed it.
  */
 export type SlashCommand = { 
 /**
  * New for each command. Sending the same one again queues nothing twice.
  */
-request: string, session: SourceSession, capture: CaptureRef, line: string, 
+request: string, source: Source, capture: CaptureRef, line: string, 
 /**
  * An engine that died before it answered may have carried this out already.
  */
-repeated: boolean, };
+repeated: boolean, 
+/**
+ * Absent: English.
+ */
+language?: Language, };
 
 /**
- * How a job shows in a Session's log.
+ * Where in a record the capsules would be.
  */
-export type Sought = { "kind": "claimed", claim: string, turn: number, position: number, } | { "kind": "relayed" };
+export type Sought = { "kind": "claimed", claim: string, position: number, } | { "kind": "earlier", sinceMs: number, } | { "kind": "relayed" };
 
-export type SourceSession = { id: string, title: string | null, route: ModelName | null, };
+/**
+ * Whose conversation it is.
+ */
+export type Source = { address: Address, title: string | null, 
+/**
+ * Where it works. A chat file has no project.
+ */
+folder: string | null, 
+/**
+ * The model that the conversation uses.
+ */
+route: Route | null, };
 
 /**
  * Visible messages, counted from the newest.
@@ -934,22 +1043,12 @@ export type Spend = { calls: number,
  */
 reused: number, inputTokens: number, outputTokens: number, };
 
-export type StartRun = { client: string, task: string, workspace: string, 
-/**
- * The Session of an earlier run, to continue it.
- */
-session: string | null, 
-/**
- * Absent: read-only.
- */
-permission: Permission | null, };
-
 /**
  * The states that users see.
  */
 export type State = "queued" | "summarizing" | "review" | "delivering" | "delivered" | "received" | "failed" | "cancelled" | "dismissed";
 
-export type Status = { id: string, state: State, source: Party, target: Party, scope: Scope, focus: string | null, delivery: Delivery, createdAt: string, updatedAt: string, fault: Fault | null, 
+export type Status = { id: string, state: State, author: Author, source: Party, target: Party, scope: Scope, focus: string | null, delivery: Delivery, createdAt: string, updatedAt: string, fault: Fault | null, 
 /**
  * Why the job stands where it does, and the fix.
  */
@@ -959,7 +1058,10 @@ reason: string | null, summarizer: string, messages: number, parts: number, part
  */
 firstLine: string | null, members: Array<MemberStatus>, edited: boolean, erased: boolean, actions: Array<Action>, };
 
-export type SteerRun = { run: RunRef, task: string, };
+/**
+ * Has the engine finish its commits and exit. Unfinished jobs go on in the next.
+ */
+export type Stop = Record<symbol, never>;
 
 export type StopRun = RunQuery;
 
@@ -970,59 +1072,40 @@ export type Submit = {
 /**
  * New for each order. Sending the same one again queues nothing twice.
  */
-request: string, sender: Sender, order: Order, capture: CaptureRef, 
-/**
- * For the order's own endpoint.
- */
-access?: Access, };
-
-export type TakeAction = { 
-/**
- * For the endpoint that a retry names.
- */
-access?: Access, viewer: Viewer, action: Action, 
-/**
- * An id or a prefix. Absent: the latest job that the action fits.
- */
-job: string | null, 
-/**
- * For a retry: the summarizer to use. Absent: the one that a new job would get, unless this one used none.
- */
-route?: Route, 
-/**
- * For a retry: the sender's model now.
- */
-senderRoute?: Route, };
+request: string, principal: Principal, source: Source, order: Order, capture: CaptureRef, };
 
 /**
  * A target, as named.
  */
-export type Target = { "kind": "session", "name": string } | { "kind": "named", "name": string } | { "kind": "room", "name": string } | { "kind": "agent", "name": string } | { "kind": "new" } | { "kind": "stdout" };
+export type Target = { "kind": "session", "name": string } | { "kind": "named", "name": string } | { "kind": "room", "name": string } | { "kind": "agent", "name": { name: string, folder: string | null, } } | { "kind": "new" } | { "kind": "stdout" };
 
 export type TargetInfo = { state: TargetState, workspace: string | null, sameWorkspace: boolean, address: Address, title: string | null, };
 
 export type TargetState = "running" | "idle" | "notLoaded" | "blank" | "room" | "client";
 
 /**
- * What a Session's log says about one capsule.
+ * A result, as a value and as text.
  */
-export type Trace = "present" | "pending" | "absent";
-
-export type TraceQuery = { session: string, sought: Sought, 
+export type ToolResult = { value: unknown, text: string, 
 /**
- * Job ids.
+ * It holds capsules under the claim that the call's id names, which `endClaim` must end.
  */
-jobs: Array<string>, };
+needsReceipt: boolean, };
+
+/**
+ * A line of the engine's trace, for the host's own log. It holds ids, and never text.
+ */
+export type TraceLine = { line: string, };
+
+/**
+ * What someone typed, as a refusal may repeat it: short, on one line and without its secrets.
+ */
+export type Typed = string;
 
 /**
  * Tokens that a provider reported, cache hits included.
  */
 export type Usage = { inputTokens: number, outputTokens: number, };
-
-/**
- * Who is asking. A sender sees its own jobs, and a receiver those that have reached it.
- */
-export type Viewer = Address | null;
 
 /**
  * User or model text that is not blank.
@@ -1037,30 +1120,27 @@ key: string | null, role: Role, text: string,
  */
 cut: number, };
 
-/**
- * Gives a run's status once it has ended or newly needs the user, or else when the time is up.
- */
-export type WaitRun = { run: RunRef, timeoutMs: number, 
-/**
- * The ids of the pending asks that the client has been told of.
- */
-known: Array<number>, };
-
-export type Wake = { session: string, wanted: boolean, };
+export type Wake = { conversation: string, wanted: boolean, };
 
 /**
- * The user stopped the Session, or removed its placeholder.
+ * The user stopped the conversation, or removed its placeholder.
  */
-export type WakeDropped = { session: string, };
+export type WakeDropped = { conversation: Address, };
 
 /**
  * Waits until one of the Session's jobs has changed.
  */
-export type WatchJobs = { session: string, 
+export type WatchJobs = { principal: Principal, 
 /**
  * The last update's cursor. Absent: answer at once, with everything.
  */
 after: number | null, };
+
+export type Welcome = { version: string, process: number, 
+/**
+ * It finishes its commits and exits, as it does for a newer client. Start another.
+ */
+isLeaving: boolean, };
 
 /**
  * Where MCP clients may work. Without roots, they reach the workspaces already registered in DSH.

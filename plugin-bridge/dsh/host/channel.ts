@@ -1,10 +1,14 @@
 /** Serves the page's requests, by whichever means this DSH has. */
-import { messageOf } from "../errors.ts";
+import { messageOf, Refused } from "../errors.ts";
 import { type Context, serviceOf } from "./dsh.ts";
 
 type Authority = "trusted-host" | "loopback";
-type Answer =
-  { ok: true; value: unknown } | { ok: false; error: { code: "internal"; message: string; details: object } };
+type Answer = { ok: true; value: unknown } | { ok: false; error: Failure };
+interface Failure {
+  readonly code: "internal" | "bad-request";
+  readonly message: string;
+  readonly details: object;
+}
 type Endpoints = Readonly<Record<string, (params: never, signal: AbortSignal) => Promise<unknown>>>;
 type Handler = (endpoint: string, payload: unknown, signal: AbortSignal) => Promise<Answer>;
 
@@ -41,7 +45,7 @@ export function serveChannel(
         const value = await endpoint(params as never, AbortSignal.any([left, unloaded.signal]));
         return { ok: true, value: value ?? null };
       } catch (error) {
-        return { ok: false, error: { code: "internal", message: messageOf(error), details: {} } };
+        return { ok: false, error: failure(error) };
       }
     };
     const connection = serviceOf<{ connection: Connection }>(ctx)("connection");
@@ -55,6 +59,15 @@ export function serveChannel(
       });
     }
   });
+}
+
+/** DSH 0.1 passes details on only for a bad request, and only as its list of issues. */
+function failure(error: unknown): Failure {
+  const message = messageOf(error);
+  if (error instanceof Refused && error.data) {
+    return { code: "bad-request", message, details: { issues: [error.data] } };
+  }
+  return { code: "internal", message, details: {} };
 }
 
 async function respond(

@@ -76,6 +76,8 @@ export interface Events {
   "agent/pre-step"(step: Step, next: () => Promise<Decision>): Promise<Decision>;
   "session/event"(session: Session, event: RawEvent): void;
   "session/disposed"(session: Session): void;
+  /** Something that DSH stores has changed, such as its list of archived Sessions. */
+  "domain/changed"(): void;
 }
 
 export interface Commands {
@@ -233,6 +235,8 @@ export type RawEvent = {
   [T in keyof EventData]: {
     readonly type: T;
     readonly seq: number;
+    /** Milliseconds since 1970. */
+    readonly time?: number;
     readonly data: EventData[T];
     /** `append` for a message that was said; an object for one that stands in for others. */
     readonly surfaceOp?: "append" | object;

@@ -1,5 +1,5 @@
 /** The plain facts that a Session's log gives about a capsule. */
-import type { TraceQuery } from "../generated/wire.ts";
+import type { Evidence, RecordQuery } from "../generated/wire.ts";
 import type { Queue } from "./dsh.ts";
 import type { Entry, Input } from "./entries.ts";
 import { type Log, Walk } from "./log.ts";
@@ -11,63 +11,48 @@ export interface View {
   readonly queued: readonly Input[];
 }
 
-export interface Evidence {
-  /** The log holds the capsule as a message for the model. */
-  readonly logged: boolean;
-  /** It waits in DSH's own inbox. */
-  readonly queued: boolean;
-  /** A step may have taken messages that it has yet to log. */
-  readonly busy: boolean;
-  /** The log goes on past the step that claimed it. */
-  readonly attemptEnded: boolean;
-  /** Why the log might hold the capsule in a form that we cannot see. */
-  readonly doubt: string | undefined;
-}
-
 /** What a Session that does not exist gives. */
 export const NO_SESSION: Evidence = {
-  logged: false,
-  queued: false,
+  logged: [],
+  queued: [],
   busy: false,
   attemptEnded: true,
-  doubt: undefined,
+  unreadable: null,
 };
 
 /** A claim is for one step. DSH logs the step's start, awaits other plugins, and only then logs its messages. */
 const PAST_THE_STEP: readonly Entry["type"][] = ["answer", "stepEnd", "turnEnd", "turnStart"];
 
-/** One answer for each of the query's jobs. */
-export async function gather(
-  { log, running, queued }: View,
-  { sought, jobs }: TraceQuery,
-): Promise<Evidence[]> {
+export async function gather({ log, running, queued }: View, { sought, jobs }: RecordQuery): Promise<Evidence> {
   const claimed = sought.kind === "claimed";
-  const carries = claimed ? hasId : relays;
+  const carries = sought.kind === "relayed" ? relays : hasId;
   const since = claimed ? sought.position : 0;
-  const busy = running && (claimed ? since <= log.length : betweenSteps(log));
+  const busy = running && (claimed ? since <= log.length : sought.kind === "relayed" && betweenSteps(log));
   let attemptEnded = false;
-  let doubt = log.knownFormat ? undefined : `it has format ${log.format}`;
+  let unreadable = log.knownFormat ? null : `it has format ${log.format}`;
   const missing = new Set(jobs);
   const named = new Set<string>();
 
-  // A missing capsule is sought in the whole log, since an upgrade of DSH numbers the events afresh.
+  // A missing capsule is sought before its claim too, since an upgrade of DSH numbers the events afresh.
   await new Walk(log).until((entry, seq): boolean => {
-    if (entry.type === "unreadable") doubt = `its ${entry.name} events have an unknown shape`;
+    if (sought.kind === "earlier" && log.isOlder(seq, sought.sinceMs)) return true;
+    if (entry.type === "unreadable") unreadable = `its ${entry.name} events have an unknown shape`;
     if (claimed && seq >= since && PAST_THE_STEP.includes(entry.type)) attemptEnded = true;
     for (const job of missing) {
       if (entry.type === "input" && carries(entry, job)) missing.delete(job);
-      else if (seq >= since && mayHide(entry) && names(log.json(seq), job)) named.add(job);
+      else if (sought.kind !== "earlier" && seq >= since && mayHide(entry) && names(log.json(seq), job)) named.add(job);
     }
     const stillOpen = busy && !attemptEnded && seq < since;
     return missing.size === 0 || stillOpen;
   });
-  return jobs.map((job) => ({
-    logged: !missing.has(job),
-    queued: queued.some((input) => carries(input, job)),
+  const hidden = [...missing].find((job) => named.has(job));
+  return {
+    logged: jobs.filter((job) => !missing.has(job)),
+    queued: jobs.filter((job) => queued.some((input) => carries(input, job))),
     busy,
     attemptEnded,
-    doubt: named.has(job) ? `it names ${job} in an unknown way` : doubt,
-  }));
+    unreadable: hidden ? `it names ${hidden} in an unknown way` : unreadable,
+  };
 }
 
 /** What DSH will find in the inbox when it loads this log. */

@@ -5,6 +5,7 @@ import type { Handlers } from "../engine/peer.ts";
 import { messageOf } from "../errors.ts";
 import type { Ending } from "../generated/wire.ts";
 import type { Adapter } from "./adapter.ts";
+import { sessionAddress } from "./address.ts";
 import type { Breaker } from "./breaker.ts";
 import { Conversation } from "./conversation.ts";
 import { type Agent, type Context, type Events, type Logger, type Session, service } from "./dsh.ts";
@@ -14,7 +15,7 @@ import { complete, defaultRoute } from "./model.ts";
 import { listRooms, roomsQuiet, sendToMember } from "./rooms.ts";
 import { Runs } from "./runs.ts";
 import { Sessions } from "./sessions.ts";
-import { Traces } from "./traces.ts";
+import { Records } from "./records.ts";
 import { isPlaceholderId, Wakes } from "./wakes.ts";
 
 /** A frozen conversation, as a request names it to the engine. */
@@ -29,7 +30,7 @@ export class Host {
   readonly #adapter: Adapter;
   readonly #breaker: Breaker;
   readonly #logger: Logger;
-  readonly #traces: Traces;
+  readonly #records: Records;
   readonly #wakes: Wakes;
   readonly #mail: Mail;
   readonly #runs: Runs;
@@ -43,14 +44,14 @@ export class Host {
     this.#breaker = breaker;
     this.#logger = logger;
     this.sessions = new Sessions(ctx, adapter, breaker);
-    this.#traces = new Traces(ctx, adapter, (session) => engine.notify("settle", { session }));
+    this.#records = new Records(ctx, adapter, (session) => engine.notify("recordChanged", { conversation: sessionAddress(session) }));
     this.#wakes = new Wakes(ctx, {
       breaker,
       load: (session) => this.sessions.agent(session),
-      onDropped: (session) => engine.notify("wakeDropped", { session }),
-      later: (task) => setImmediate(() => this.#closed || this.#contain(task)),
+      onDropped: (session) => engine.notify("wakeDropped", { conversation: sessionAddress(session) }),
+      later: (task) => this.#later(task),
     });
-    this.#mail = new Mail({ engine, adapter, breaker, wakes: this.#wakes, traces: this.#traces, logger });
+    this.#mail = new Mail({ engine, adapter, breaker, wakes: this.#wakes, records: this.#records, logger });
     this.#runs = new Runs(ctx, adapter, this.sessions, logger, (session) =>
       engine.notify("runChanged", { session }),
     );
@@ -60,13 +61,17 @@ export class Host {
       this.#listen("agent/status", ({ agent, status }) => status === "idle" && this.#onIdle(agent)),
       this.#listen("agent/inbox/discarded", ({ agent, message }) => {
         this.#wakes.onDiscarded(agent, message);
-        this.#traces.changed(agent.id);
+        this.#records.changed(agent.id);
         this.#runs.changed(agent.id);
       }),
       this.#listen("session/event", (session, event) => this.#onEntry(session, readEntry(event))),
+      // DSH updates its own list of archived Sessions only after this event.
+      this.#listen("domain/changed", () =>
+        this.#later(() => this.sessions.archiveGrew() && engine.notify("conversationsChanged", { host: "dsh" })),
+      ),
       this.#listen("session/disposed", (session) => {
         this.sessions.unloaded(session);
-        this.#traces.changed(session.id);
+        this.#records.changed(session.id);
       }),
     ];
     // A page that was left open may have loaded its Session while DSH was still starting.
@@ -76,22 +81,23 @@ export class Host {
     }
   }
 
-  /** The methods for a new engine process, which will say afresh who has mail. */
+  /** The methods for a new connection to the engine, which will say afresh who has mail. */
   handlers(): Handlers {
     const { sessions } = this;
     const ctx = this.#ctx;
     const { waiting } = this.#mail;
     waiting.clear();
     return {
-      sessions: ({ ids }) => sessions.list(ids),
-      createSession: (session) => sessions.create(session),
+      conversations: ({ ids }) => sessions.list(ids),
+      create: (session) => sessions.create(session),
       workspaces: () => sessions.workspaces(),
-      permission: ({ session }) => sessions.permission(session),
-      setMail: (mail) => void (mail.waiting ? waiting.add(mail.session) : waiting.delete(mail.session)),
+      permission: ({ conversation }) => sessions.permission(conversation),
+      setMail: (mail) => void (mail.waiting ? waiting.add(mail.conversation) : waiting.delete(mail.conversation)),
       setWake: (wake) => this.#wakes.set(wake),
-      trace: async (query) => {
+      trace: ({ line }) => this.#logger[/\b(WARN|ERROR)\b/.test(line) ? "warn" : "info"]("%s", line),
+      look: async (query) => {
         if (query.sought.kind === "relayed") await roomsQuiet();
-        return this.#traces.trace(query);
+        return this.#records.look(query);
       },
       rooms: ({ leader }) => {
         if (this.#adapter.noRooms) throw new Error(this.#adapter.noRooms);
@@ -100,7 +106,7 @@ export class Host {
       sendToMember: (message) => sendToMember(ctx, sessions, message),
       readConversation: ({ capture, span }) => this.#conversation(capture).read(span),
       countConversation: ({ capture, span }) => this.#conversation(capture).count(span),
-      defaultRoute: () => defaultRoute(ctx),
+      defaultModel: () => defaultRoute(ctx),
       complete: ({ model, request }, signal) => complete(ctx, model, request, signal),
       ...this.#runs.handlers(),
     };
@@ -139,12 +145,12 @@ export class Host {
     if (entry.type === "turnEnd") this.#afterTurn(session.id, entry.ending);
     else if (entry.type === "turnStart") this.#mail.turnStarted(session.id);
     else if (entry.type === "stepStart") this.#mail.stepStarted(session.id);
-    else if (entry.type === "input" || entry.type === "answer") this.#traces.changed(session.id);
+    else if (entry.type === "input" || entry.type === "answer") this.#records.changed(session.id);
   }
 
   #afterTurn(session: string, ending: Ending): void {
     this.#mail.afterTurn(session, ending);
-    this.#traces.changed(session);
+    this.#records.changed(session);
     this.#runs.changed(session);
   }
 
@@ -160,6 +166,11 @@ export class Host {
     const conversation = this.#captures.get(capture);
     if (!conversation) throw new Error("the command that captured this conversation has ended");
     return conversation;
+  }
+
+  /** Runs `task` after DSH's current event, unless the plugin has been unloaded by then. */
+  #later(task: () => void): void {
+    setImmediate(() => this.#closed || this.#contain(task));
   }
 
   /** An exception would fail DSH's own work, or, from a timer, end its process. */

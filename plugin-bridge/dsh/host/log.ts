@@ -40,6 +40,11 @@ export class Log {
     return readEntry(this.#source.eventAt(seq));
   }
 
+  /** Whether the event is known to have been logged before this time. */
+  isOlder(seq: number, milliseconds: number): boolean {
+    return (this.#source.eventAt(seq)?.time ?? Infinity) < milliseconds;
+  }
+
   /** The event as DSH would store it, to search what we have no words for. */
   json(seq: number): string {
     return JSON.stringify(this.#source.eventAt(seq));

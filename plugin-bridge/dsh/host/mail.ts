@@ -5,10 +5,11 @@ import type { Engine } from "../engine/engine.ts";
 import { messageOf } from "../errors.ts";
 import type { Ending } from "../generated/wire.ts";
 import type { Adapter } from "./adapter.ts";
+import { sessionAddress } from "./address.ts";
 import type { Breaker } from "./breaker.ts";
 import type { Decision, Logger, Message, Step } from "./dsh.ts";
 import { isMessage, pluginMessage } from "./messages.ts";
-import type { Traces } from "./traces.ts";
+import type { Records } from "./records.ts";
 import { isPlaceholder, opensEmptyTurn, type Wakes } from "./wakes.ts";
 
 /** The longest that a turn waits for the engine. */
@@ -19,7 +20,7 @@ export interface MailParts {
   readonly adapter: Adapter;
   readonly breaker: Breaker;
   readonly wakes: Wakes;
-  readonly traces: Traces;
+  readonly records: Records;
   readonly logger: Logger;
 }
 
@@ -75,8 +76,8 @@ export class Mail {
    * Call it before the engine hears of the turn's end, since a capsule that goes back asks for a new wake.
    */
   afterTurn(session: string, ending: Ending): void {
-    const { traces, wakes } = this.#parts;
-    const unsettled = traces.watches(session);
+    const { records, wakes } = this.#parts;
+    const unsettled = records.watches(session);
     const skipped = this.#skipped.delete(session);
     const refused =
       ending === "stopped" || (ending === "blocked" && !skipped) || (ending === "error" && unsettled);
@@ -121,7 +122,7 @@ export class Mail {
   }
 
   async #ask({ agent, turn }: Step, late: AbortSignal): Promise<Message[]> {
-    const { engine, adapter, breaker, traces } = this.#parts;
+    const { engine, adapter, breaker, records } = this.#parts;
     await engine.connect();
     if (late.aborted || !this.waiting.has(agent.id)) return [];
     // We are inside a turn. In a log that does not show even that, no receipt could be found.
@@ -132,11 +133,13 @@ export class Mail {
     await breaker.beforeAdding(agent.session);
     if (late.aborted) return [];
 
-    const claim = { id: randomUUID(), turn, position: log.length };
-    traces.watch(agent.id);
-    const grants = await engine.call("claim", { reader: `session:${agent.id}`, claim }, late);
+    const claim = { id: randomUUID(), proof: { record: { turn, position: log.length } } };
+    records.watch(agent.id);
+    const conversation = sessionAddress(agent.id);
+    const principal = { kind: "model", conversation, folder: null } as const;
+    const { capsules } = await engine.call("claim", { principal, claim }, late);
     // Nobody reads this result any more, so the engine must take the capsules back.
-    if (late.aborted) engine.notify("settle", { session: agent.id });
-    return grants.map(({ job, text, summary }) => pluginMessage(log.format, job, text, summary));
+    if (late.aborted) engine.notify("recordChanged", { conversation });
+    return capsules.map(({ job, text, summary }) => pluginMessage(log.format, job, text, summary));
   }
 }

@@ -1,7 +1,8 @@
 /** DSH's Sessions, loaded or not. */
 import { setImmediate as breathe } from "node:timers/promises";
-import type { ModelName, NewSession, Permission, SessionInfo } from "../generated/wire.ts";
+import type { ConversationInfo, NewConversation, Permission, Source } from "../generated/wire.ts";
 import type { Adapter } from "./adapter.ts";
+import { sessionAddress } from "./address.ts";
 import type { Breaker } from "./breaker.ts";
 import { Catalog } from "./catalog.ts";
 import { type Agent, type Context, type Facts, type Session, type SessionHeader, service } from "./dsh.ts";
@@ -18,6 +19,7 @@ export class Sessions {
   readonly #catalog: Catalog;
   /** What had to be read from the logs of Sessions that have not been loaded since. */
   readonly #read = new Map<string, Facts>();
+  #archived = new Set<string>();
 
   constructor(ctx: Context, adapter: Adapter, breaker: Breaker) {
     this.#ctx = ctx;
@@ -32,14 +34,21 @@ export class Sessions {
     this.#catalog.unloaded(session.id);
   }
 
+  /** Whether a Session has been archived since the last call. */
+  archiveGrew(): boolean {
+    const before = this.#archived;
+    this.#archived = new Set(service(this.#ctx, "workspaceRegistry").archivedSessionIds);
+    return [...this.#archived].some((id) => !before.has(id));
+  }
+
   /** The Sessions with these ids, or all. Ids that were seen before cost no disk access. */
-  async list(ids: readonly string[] | null | undefined): Promise<SessionInfo[]> {
+  async list(ids: readonly string[] | null | undefined): Promise<ConversationInfo[]> {
     const store = service(this.#ctx, "sessions");
     if (ids?.some((id) => !this.#header(id))) await this.#catalog.refresh();
     const wanted = ids ?? [...(await this.#catalog.ids()), ...store.list().map((session) => session.id)];
     const archived = new Set(service(this.#ctx, "workspaceRegistry").archivedSessionIds);
     const agents = service(this.#ctx, "agents");
-    const found: SessionInfo[] = [];
+    const found: ConversationInfo[] = [];
     for (const [index, id] of [...new Set(wanted)].entries()) {
       if (index % SLICE === SLICE - 1) await breathe();
       const header = this.#header(id);
@@ -62,12 +71,13 @@ export class Sessions {
   }
 
   /** How the engine knows the Session that a command came from. */
-  describe({ id, session, options }: Agent): { id: string; title: string | null; route: ModelName | null } {
+  describe({ id, session, options }: Agent): Source {
     const { provider, model } = session.requestHeader()?.config ?? options;
     return {
-      id,
+      address: sessionAddress(id),
       title: this.#facts(session).title ?? null,
-      route: provider && model ? { provider, model } : null,
+      folder: session.header.cwd ?? null,
+      route: provider && model ? { kind: "host", provider, model } : null,
     };
   }
 
@@ -81,7 +91,7 @@ export class Sessions {
   }
 
   /** Each step is safe to repeat, so a second call finishes what a crash interrupted. */
-  async create({ id, title, like }: NewSession): Promise<void> {
+  async create({ id, title, like }: NewConversation): Promise<void> {
     this.#breaker.check();
     const { session: model } = await this.agent(like);
     const workspaces = service(this.#ctx, "workspaceRegistry").list();

@@ -65,13 +65,13 @@ export class Wakes {
   }
 
   async set(wake: Wake): Promise<void> {
-    if (!wake.wanted) return this.#unwant(wake.session);
+    if (!wake.wanted) return this.#unwant(wake.conversation);
     // The capsule keeps its wake, for a DSH that can take it.
     if (this.#options.breaker.tripped) return;
-    this.#wanted.set(wake.session, wake);
-    const agent = await this.#options.load(wake.session);
+    this.#wanted.set(wake.conversation, wake);
+    const agent = await this.#options.load(wake.conversation);
     await this.#options.breaker.beforeAdding(agent.session);
-    if (this.#wanted.get(wake.session) === wake) this.#arm(agent);
+    if (this.#wanted.get(wake.conversation) === wake) this.#arm(agent);
   }
 
   /** Makes the Session's waiting capsules quiet. */

@@ -1,9 +1,16 @@
 /** The page's requests about jobs. Each is made in the name of a Session, and sees what that Session sees. */
 import { randomUUID } from "node:crypto";
 import type { Bridge } from "../bridge.ts";
+import type { Principal } from "../generated/wire.ts";
+import { sessionAddress } from "../host/address.ts";
 import type { Context } from "../host/dsh.ts";
 import { logCommand } from "../host/page.ts";
 import { type JobsApi, NAME, type Remote } from "./api.ts";
+
+/** The engine asks DSH for the Session's folder. */
+function personIn(session: string): Principal {
+  return { kind: "person", conversation: sessionAddress(session), folder: null };
+}
 
 export function jobsApi(ctx: Context, running: () => Promise<{ bridge: Bridge }>): Remote<JobsApi> {
   const bridge = async (): Promise<Bridge> => (await running()).bridge;
@@ -11,9 +18,9 @@ export function jobsApi(ctx: Context, running: () => Promise<{ bridge: Bridge }>
   const logged = new Set<string>();
   return {
     watch: async ({ session, after }, signal) =>
-      (await bridge()).engine.wait("watch", { session, after }, signal),
-    inspect: async ({ session, job }) => (await bridge()).engine.call("inspect", { session, job }),
-    choices: async ({ session }) => (await bridge()).engine.call("choices", { session }),
+      (await bridge()).engine.wait("watch", { principal: personIn(session), after }, signal),
+    inspect: async ({ session, job }) => (await bridge()).engine.call("inspect", { principal: personIn(session), job }),
+    choices: async ({ session }) => (await bridge()).engine.call("choices", { principal: personIn(session) }),
 
     /** The jobs come first, so a refused form leaves no row. */
     async handOff({ session, form, request = randomUUID() }): Promise<void> {
@@ -21,7 +28,7 @@ export function jobsApi(ctx: Context, running: () => Promise<{ bridge: Bridge }>
       const agent = await host.sessions.agent(session);
       const source = host.sessions.describe(agent);
       const reply = await host.freeze(agent.session, (capture) =>
-        engine.call("handOff", { request, session: source, capture, form }),
+        engine.call("handOff", { request, source, capture, form }),
       );
       if (logged.has(request)) return;
       logged.add(request);
@@ -32,15 +39,15 @@ export function jobsApi(ctx: Context, running: () => Promise<{ bridge: Bridge }>
       const { engine, host } = await bridge();
       const model = action === "retry" && host.sessions.describe(await host.sessions.agent(session)).route;
       await engine.call("act", {
-        viewer: `session:${session}`,
+        principal: personIn(session),
         job,
         action,
         ...(noModel && { route: { kind: "builtIn" } }),
-        ...(model && { senderRoute: { kind: "host", ...model } }),
+        ...(model && { sourceRoute: model }),
       });
     },
 
     edit: async ({ session, job, text }) =>
-      void (await (await bridge()).engine.call("edit", { session, job, text })),
+      void (await (await bridge()).engine.call("edit", { principal: personIn(session), job, text })),
   };
 }

@@ -2,10 +2,14 @@
 import process from "node:process";
 import type { Bridge } from "../bridge.ts";
 import type { Engine } from "../engine/engine.ts";
+import type { Principal } from "../generated/wire.ts";
 import type { Context } from "../host/dsh.ts";
 import { listProviders } from "../host/model.ts";
 import type { SavedSettings } from "../host/saved.ts";
 import type { Card, Remote, SetupApi } from "./api.ts";
+
+/** Only a page on this machine reaches these requests. */
+const OWNER: Principal = { kind: "owner", folder: null };
 
 function hasVariable(name: string): boolean {
   return Object.hasOwn(process.env, name) && Boolean(process.env[name]);
@@ -37,7 +41,7 @@ export function setupApi(
     },
     hasVariable: async ({ name }) => hasVariable(name),
     doctor: async () => (await engine()).call("relayDoctor", {}),
-    plan: async ({ host }) => (await engine()).call("relayPlan", { host }),
-    write: async ({ host }) => (await engine()).call("relayWrite", { host }),
+    plan: async ({ host }) => (await engine()).call("relayPlan", { principal: OWNER, host }),
+    write: async ({ host }) => (await engine()).call("relayWrite", { principal: OWNER, host }),
   };
 }

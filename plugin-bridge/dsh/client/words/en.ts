@@ -119,11 +119,13 @@ export const en = {
       members: "Not every member got it",
       stopped: "Stopped, but it may already have been read",
       store: "Sideband's store failed",
+      internal: "Sideband met a fault of its own",
       noMatch: "Nothing in the messages bears on the focus",
     } satisfies Record<Fault, string>,
     fix: {
       later: "Retry later, or without a model now.",
       another: "Choose another summarizer in Sideband's settings and retry, or retry without a model.",
+      internal: "Sideband met a fault of its own",
       noMatch: "Hand off again with all messages (--all), or with another focus.",
       auth: "Check the API key, then retry.",
       quota: "Top up the account, then retry.",
@@ -203,6 +205,7 @@ export const en = {
   event: {
     JobQueued: (count: number): string => `Captured ${counted(count, "message")}`,
     SummaryStarted: (count: number): string => (count > 1 ? `Summarizing, in ${count} parts` : "Summarizing"),
+    SummaryResumed: "Summarizing again, after a restart",
     CallStarted: (count: number): string => (count > 1 ? `Model called, attempt ${count}` : "Model called"),
     CallAnswered: "Model answered",
     CallFailed: "Call failed",
@@ -214,7 +217,9 @@ export const en = {
     JobDelivered: "Delivered",
     WakeRequested: "The receiver asked for a turn",
     WakeDropped: "The scheduled turn was dropped",
+    CapsuleSealed: "Its final text was recorded",
     CapsuleClaimed: "Being taken in",
+    RecordUnreadable: "The target's record could not be read",
     ClaimReleased: "Back in the inbox",
     JobReceived: "Received",
     MembersListed: (count: number): string => `The Room has ${counted(count, "member")}`,
@@ -242,7 +247,6 @@ export const en = {
     tooLate: "Too late: the target has it, or may have read it.",
     undecided: "It was being handed over. If it did not arrive, the cancel takes effect.",
     movedOn: "The handoff has moved on, so that no longer applies.",
-    notRunning: (why: string): string => `Sideband is not running: ${why}`,
   },
 
   settings: {

@@ -10,9 +10,10 @@ export const HOSTS: Readonly<Record<McpHost, string>> = {
 
 /** Never an id. */
 export function partyName(words: Words, { address, title }: Party): string {
-  if (title) return title;
   const [, kind, name = ""] = address.match(/^(\w+):(.*)/) ?? [];
+  // An inbox's title is its project's folder, which is the sender's own.
   if (kind === "agent") return Object.hasOwn(HOSTS, name) ? HOSTS[name as McpHost] : name;
+  if (title) return title;
   return words.party[kind === "session" || kind === "room" ? kind : "other"];
 }
 

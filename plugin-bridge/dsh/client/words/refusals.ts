@@ -1,41 +1,52 @@
-/** The engine words its refusals for the command line: in English, with ids and flags. */
-import { messageOf } from "../../errors.ts";
+/** The engine words its refusals for the command line, with ids and flags. The page's controls have neither. */
+import { messageOf, Refused } from "../../errors.ts";
+import type { Refusal } from "../../generated/wire.ts";
 import type { Words } from "./en.ts";
 import { partyName } from "./phrases.ts";
 
-type Refusals = Words["refusal"];
-
-const PARTY = /\b((?:session|room|agent):[\w.-]*\w)(?: "(.*)")?/g;
-const JOB = /\bsb-[0-9a-f-]{36}\b/g;
-
-/** Those that the page's own controls can meet. A pattern's group is the phrase's argument. */
-const KNOWN: readonly [RegExp, keyof Refusals][] = [
-  [/^nothing is new since the last handoff to (.*)/, "nothingNew"],
-  [/^there are no visible messages/, "noMessages"],
-  [/^(.*) cannot be woken:/, "cannotWake"],
-  [/^(.*) has no members$/, "noMembers"],
-  [/^unknown (?:target|Room|client) |, so it takes no handoff$/, "targetGone"],
-  [/^--focus has \d+ characters; shorten it to (\d+)/, "focusTooLong"],
-  [/^the text has \d+ characters; shorten it to (\d+)/, "textTooLong"],
-  [/^the capsule would be empty/, "textEmpty"],
-  [/^too late\b/, "tooLate"],
-  [/^it is not yet known whether/, "undecided"],
-  [/^cannot (?:retry|approve|edit|dismiss|run) |was cancelled earlier|nothing to cancel/, "movedOn"],
-  [/^Sideband is not running: (.*)/, "notRunning"],
-];
-
-/** Any other keeps the engine's first line, with names in place of ids. */
 export function explain(words: Words, error: unknown): string {
-  const [line = ""] = messageOf(error).split("\n");
-  const plain = line
-    .replace(PARTY, (_, address: string, title?: string) =>
-      partyName(words, { address, title: title ?? null }),
-    )
-    .replace(JOB, words.refusal.thisHandoff);
-  for (const [pattern, name] of KNOWN) {
-    const [found, argument = ""] = plain.match(pattern) ?? [];
-    const phrase = words.refusal[name];
-    if (found) return typeof phrase === "string" ? phrase : phrase(argument);
+  const data = error instanceof Refused ? error.data : undefined;
+  const own = data?.refusal ? forThePage(words, data.refusal) : undefined;
+  const [line = ""] = (own ?? (data && words.locale !== "en" ? data.chinese : messageOf(error))).split("\n");
+  const job = data?.refusal && "job" in data.refusal ? data.refusal.job : undefined;
+  return job ? line.replace(job, words.refusal.thisHandoff) : line;
+}
+
+/** Those that the page's own controls can meet. */
+function forThePage(words: Words, refusal: Refusal): string | undefined {
+  switch (refusal.kind) {
+    case "nothingNew":
+    case "cannotWake":
+    case "noMembers":
+      return words.refusal[refusal.kind](partyName(words, refusal.target));
+    case "noMessages":
+      return words.refusal.noMessages;
+    case "unknownId":
+    case "unknownTitle":
+    case "unknownRoom":
+    case "unknownClient":
+    case "targetIsArchived":
+    case "targetIsSubagent":
+      return words.refusal.targetGone;
+    case "focusTooLong":
+      return words.refusal.focusTooLong(String(refusal.max));
+    case "editTooLong":
+      return words.refusal.textTooLong(String(refusal.max));
+    case "emptyEdit":
+      return words.refusal.textEmpty;
+    case "alreadyReceived":
+    case "alreadySent":
+    case "mayHaveBeenSeen":
+      return words.refusal.tooLate;
+    case "cancelUndecided":
+      return words.refusal.undecided;
+    case "cannotAct":
+    case "cannotEdit":
+    case "cancelledEarlier":
+    case "alreadyDismissed":
+    case "alreadyFailed":
+      return words.refusal.movedOn;
+    default:
+      return undefined;
   }
-  return plain;
 }

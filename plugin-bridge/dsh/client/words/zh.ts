@@ -112,11 +112,13 @@ export const zh: Words = {
       members: "并非所有成员都已收到",
       stopped: "已停止，但对方可能已经读到",
       store: "Sideband 的存储出错",
+      internal: "Sideband 自身出错",
       noMatch: "消息中没有与重点相关的内容",
     },
     fix: {
       later: "请稍后重试，或立即不用模型重试。",
       another: "请在 Sideband 设置中换一个摘要模型后重试，或不用模型重试。",
+      internal: "Sideband 自身出错",
       noMatch: "请选择全部消息（--all）或换一个重点，再交接一次。",
       auth: "请检查 API 密钥后重试。",
       quota: "请充值后重试。",
@@ -191,6 +193,7 @@ export const zh: Words = {
   event: {
     JobQueued: (count) => `已捕获 ${count} 条消息`,
     SummaryStarted: (count) => (count > 1 ? `开始摘要，共 ${count} 段` : "开始摘要"),
+    SummaryResumed: "重启后继续生成摘要",
     CallStarted: (count) => (count > 1 ? `第 ${count} 次尝试调用模型` : "调用模型"),
     CallAnswered: "模型已回答",
     CallFailed: "调用失败",
@@ -202,7 +205,9 @@ export const zh: Words = {
     JobDelivered: "已送达",
     WakeRequested: "接收方要求立即运行",
     WakeDropped: "已安排的一轮被撤销",
+    CapsuleSealed: "已记录最终文本",
     CapsuleClaimed: "正在带入",
+    RecordUnreadable: "无法读取目标的记录",
     ClaimReleased: "已退回收件箱",
     JobReceived: "已接收",
     MembersListed: (count) => `协作室有 ${count} 名成员`,
@@ -229,7 +234,6 @@ export const zh: Words = {
     tooLate: "来不及了：对方已经收到，或可能已经读到。",
     undecided: "当时正在移交。若最终没有送到，取消即会生效。",
     movedOn: "此交接的状态已改变，该操作不再适用。",
-    notRunning: (why) => `Sideband 未在运行：${why}`,
   },
 
   settings: {

@@ -1,28 +1,21 @@
 /**
- * Tells from a Session's log whether a capsule arrived, may still arrive, or never will.
+ * Looks for capsules in a Session's log, and tells the engine when another look is worth its while.
  *
- * The answers come from DSH's state alone, so they hold across restarts of the engine and reloads of the plugin.
+ * The evidence comes from DSH's state alone, so it holds across restarts of the engine and reloads of the plugin.
  */
-import type { Trace, TraceQuery } from "../generated/wire.ts";
+import type { Evidence, RecordQuery } from "../generated/wire.ts";
 import type { Adapter } from "./adapter.ts";
 import { type Context, service } from "./dsh.ts";
 import { readInput } from "./entries.ts";
-import { type Evidence, gather, NO_SESSION, replayInbox, type View } from "./evidence.ts";
+import { gather, NO_SESSION, replayInbox, type View } from "./evidence.ts";
 
-/** A log that is not understood may hold the capsule, so it never proves that the capsule is absent. */
-function conclude({ logged, queued, busy, attemptEnded, doubt }: Evidence): Trace | "unknown" {
-  if (logged) return "present";
-  if (queued || (busy && !attemptEnded)) return "pending";
-  return doubt === undefined ? "absent" : "unknown";
-}
-
-export class Traces {
+export class Records {
   readonly #ctx: Context;
   readonly #adapter: Adapter;
   readonly #onChange: (session: string) => void;
   /** Sessions whose next change the engine must hear of. */
   readonly #watched = new Set<string>();
-  /** The traces under way, which a change makes stale. */
+  /** The looks under way, which a change makes stale. */
   readonly #looking = new Set<{ readonly session: string; stale: boolean }>();
 
   constructor(ctx: Context, adapter: Adapter, onChange: (session: string) => void) {
@@ -45,28 +38,25 @@ export class Traces {
     if (this.#watched.delete(session)) this.#onChange(session);
   }
 
-  /** Rejects if the answer is unknown, which keeps a claim open. */
-  async trace(query: TraceQuery): Promise<Trace[]> {
-    const look = { session: query.session, stale: false };
+  async look(query: RecordQuery): Promise<Evidence> {
+    const look = { session: query.conversation, stale: false };
     this.#looking.add(look);
     try {
-      const traces = (await this.#look(query)).map((evidence): Trace => {
-        const trace = conclude(evidence);
-        if (trace !== "unknown") return trace;
-        throw new Error(`the log of Session ${query.session} is not understood: ${evidence.doubt}`);
-      });
-      if (!traces.includes("pending")) return traces;
-      if (look.stale) return await this.trace(query);
-      this.watch(query.session);
-      return traces;
+      const evidence = await this.#look(query);
+      if (evidence.logged.length === query.jobs.length) return evidence;
+      const mayChange = evidence.queued.length > 0 || (evidence.busy && !evidence.attemptEnded);
+      if (!mayChange) return evidence;
+      if (look.stale) return await this.look(query);
+      this.watch(query.conversation);
+      return evidence;
     } finally {
       this.#looking.delete(look);
     }
   }
 
-  async #look(query: TraceQuery): Promise<Evidence[]> {
+  async #look(query: RecordQuery): Promise<Evidence> {
     const store = service(this.#ctx, "sessions");
-    const session = store.get(query.session);
+    const session = store.get(query.conversation);
     if (session) {
       // All that the answer rests on is fixed before the flush starts, so the flush covers it.
       const agent = service(this.#ctx, "agents").get(session.id);
@@ -75,10 +65,10 @@ export class Traces {
       await store.flush(session);
       return gather(view, query);
     }
-    const log = await this.#adapter.storedLog(query.session);
+    const log = await this.#adapter.storedLog(query.conversation);
     // Loaded meanwhile: a message may have left the queue that was read.
-    if (store.get(query.session)) return this.#look(query);
-    if (!log) return query.jobs.map(() => NO_SESSION);
+    if (store.get(query.conversation)) return this.#look(query);
+    if (!log) return NO_SESSION;
     const queued = query.sought.kind === "relayed" ? replayInbox(log) : [];
     return gather({ log, running: false, queued }, query);
   }

@@ -1,0 +1,4 @@
+/** How the engine names a Session. */
+export function sessionAddress(id: string): string {
+  return `session:${id}`;
+}
