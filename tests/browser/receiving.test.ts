@@ -187,14 +187,20 @@ test("a capsule is shown with every character that the model reads", async (t) =
     "# 1",
   ];
   const job = await dsh.send(source, `session:${target} --preview`, "review");
-  await dsh.callPlugin("sideband", "edit", { session: source, job, text: lines.join("\n") });
+  await dsh.callPlugin("sideband", "edit", {
+    session: source,
+    job,
+    text: `${lines.join("\n")}\nun\u200bseen`,
+  });
   await dsh.sideband(source, `approve ${job}`);
   const page = await open(t, "Literal");
   await shows(inboxOf(page), lines[0]);
   await dsh.prompt(target, "Go on.");
   await page.getByRole("button", { name: lines[0] }).click();
   const drawn = page.getByRole("region", { name: "Capsule text" }).locator("> *");
-  assert.deepEqual(await drawn.allTextContents(), lines);
+  const read = (await dsh.cli("show", job)).stdout.match(/<sideband_capsule>\n(.*)\n<\//s)[1];
+  assert.ok(read.startsWith(lines.join("\n")));
+  assert.deepEqual(await drawn.allTextContents(), read.replace("\u200b", "<U+200B>").split("\n"));
 });
 
 test("the inbox keeps its names on a phone, and promises no more than one turn takes", async (t) => {
@@ -210,4 +216,20 @@ test("the inbox keeps its names on a phone, and promises no more than one turn t
   await until("the whole name", () =>
     name.evaluate((it) => it.clientWidth > 0 && it.scrollWidth <= it.clientWidth),
   );
+});
+
+test("a received capsule keeps its row after /compact, and in a fork", async (t) => {
+  const source = await dsh.session("Origin", "Remember fact-compacted.");
+  const target = await dsh.session("Trunk", "Hello.");
+  await dsh.send(source, `session:${target} --wakeup`, "received");
+  await dsh.prompt(target, "Go on.");
+  assert.equal((await dsh.command(target, "/compact")).kind, "success");
+  const { sessionId } = await dsh.api("session.fork", { sessionId: target });
+  await dsh.api("session.rename", { sessionId, title: "Branch" });
+  const page = await open(t, "Trunk");
+  for (const title of ["Trunk", "Branch"]) {
+    await enter(page, title);
+    await page.getByRole("button", { name: /^Handoff from Origin/ }).click();
+    await shows(page.getByRole("region", { name: "Capsule text" }), "fact-compacted");
+  }
 });

@@ -128,13 +128,12 @@ test("relay shows the doctor's result, and for a host first the change and then 
   assert.doesNotMatch(await change.innerText(), /private-command/);
   assert.equal(readFileSync(file, "utf8"), before);
   assert.ok(!existsSync(join(dsh.home, "profiles/codex")));
-  const name = (await change.innerText()).match(/"(\S+)": \{\n.*"command"/)[1];
   const meanwhile = JSON.stringify({
-    mcpServers: { ...JSON.parse(before).mcpServers, [name]: { command: "by-hand" } },
+    mcpServers: { ...JSON.parse(before).mcpServers, "dsh-relay": { command: "by-hand" } },
   });
   writeFileSync(file, meanwhile);
   await button(relay, "Write this change").click();
-  await shows(relay, "Nothing was written: the file has changed since.", "by-hand");
+  await shows(relay, "Nothing was written: the file has changed since.", /^- +"command"/m);
   assert.equal(readFileSync(file, "utf8"), meanwhile);
   await button(relay, "Write this change").click();
   await shows(relay, "Written. Restart Cursor");
