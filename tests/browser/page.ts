@@ -58,7 +58,8 @@ export async function enter(page: Page, title: string): Promise<void> {
   const more = page.getByRole("button", { name: /^Show \d+ more|^展开其余/ });
   await until(`${title} in the sidebar`, async () => {
     if (await row.isVisible()) return true;
-    if (await folded.or(more).first().isVisible()) await folded.or(more).first().click();
+    // Not `click`, which would wait in vain if DSH has unfolded the group by itself meanwhile.
+    await folded.or(more).evaluateAll(([first]) => first?.click());
   });
   await row.click();
   await page.locator("header").getByText(title, { exact: true }).first().waitFor();

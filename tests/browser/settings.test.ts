@@ -135,6 +135,13 @@ test("relay shows the doctor's result, and for a host first the change and then 
   await button(relay, "Write this change").click();
   await shows(relay, "Nothing was written: the file has changed since.", /^- +"command"/m);
   assert.equal(readFileSync(file, "utf8"), meanwhile);
+  // This edit is to a value that the diff hides.
+  writeFileSync(file, meanwhile.replace("by-hand", "again"));
+  const planned = relay.page().waitForResponse("**/sideband-setup/plan");
+  await button(relay, "Write this change").click();
+  await planned;
+  await relay.locator("[aria-busy=false]").waitFor();
+  assert.match(readFileSync(file, "utf8"), /again/);
   await button(relay, "Write this change").click();
   await shows(relay, "Written. Restart Cursor");
   const { other, ...added } = JSON.parse(readFileSync(file, "utf8")).mcpServers;

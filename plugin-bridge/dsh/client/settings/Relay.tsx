@@ -69,10 +69,10 @@ function Setup({ host, onCancel }: { readonly host: McpHost; onCancel(): void })
   const { value: first, error } = useLoad(host, (signal) => page.setup("plan", { host }, signal));
   const [changed, setChanged] = useState<PlannedSetup>();
   const plan = changed ?? first;
-  /** Only a change that was shown is written. */
+  /** Only a change that was shown is written. The files' hashes decide, since a diff hides the old values. */
   async function write(): Promise<void> {
     const now = await page.setup("plan", { host });
-    if (now.diff !== plan?.diff) return setChanged(now);
+    if (JSON.stringify(now.changes) !== JSON.stringify(plan?.changes)) return setChanged(now);
     await page.setup("write", { host });
     setWritten(true);
   }
