@@ -7,6 +7,7 @@
 import { existsSync, readFileSync, renameSync, unwatchFile, watchFile, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
+import { isDeepStrictEqual } from "node:util";
 import { CORE_SCHEMA, dump, load } from "js-yaml";
 import { messageOf } from "../errors.ts";
 import type { Settings } from "../generated/wire.ts";
@@ -80,6 +81,8 @@ export class SettingsFile {
   }
 
   #apply(settings: Settings): void {
+    // The watcher also reports our own writes, and a file that was never there.
+    if (isDeepStrictEqual(settings, this.#current)) return;
     this.#current = settings;
     for (const listener of this.#listeners) listener(settings);
   }
