@@ -24,7 +24,7 @@ pub(super) struct Line {
     pub kind: Kind,
 }
 
-const OUTPUT_STARTS: &str = "$ |❯|⏺|⎿|│|├|└|✓|✗|✖|===|--- FAIL|--- a/|+++ |@@ |diff --git|+  |+\t|-   |-\t|//|/*|{|}|]|\
+const OUTPUT_STARTS: &str = "$ |➜|❯|⏺|⎿|│|├|└|✓|✗|✖|===|--- FAIL|--- a/|+++ |@@ |diff --git|+  |+\t|-   |-\t|//|/*|{|}|]|\
     ERROR|FATAL|FAIL|WARN |WARN:|INFO |INFO:|DEBUG |DEBUG:|DETAIL:|HINT:|npm ERR|npm error|npm warn|error:|error[|error TS|\
     warning:|fatal:|hint:|remote:|panic:|Traceback |Caused by:|thread '|Uncaught ";
 const OUTPUT_ENDS: &str = " {|};|);|\",|},|],";
