@@ -27,10 +27,11 @@ function prose(label, chars) {
   return Array.from({ length: Math.ceil(chars / line(0, 100).length) }, line).join("");
 }
 
-test("a rule from 60 turns ago arrives in the user's words, even if the model drops it", async () => {
+test("a rule from 60 turns ago is quoted by the built-in summarizer, and never added to a model's summary", async () => {
   const chatter = Array.from({ length: 60 }, (_, index) => `Look at item ${index}.`);
   const source = await dsh.session("Long", "Do not push to main.", ...chatter);
-  assert.match(await handOff(source, "--all"), /Do not push to main\./);
+  assert.match(await handOff(source, "--all --no-model"), /\[1\] User: Do not push to main\./);
+  assert.doesNotMatch(await handOff(source, "--all"), /Do not push to main/);
 });
 
 test("an invented instruction or path is marked, and a real one is not", async () => {
