@@ -87,7 +87,10 @@ fn score(cut: &Cut, tally: &mut Tally) {
         let Some((_, text)) = cut.before.iter().rfind(|message| message.0 == role) else { continue };
         let mut lines = text.trim().lines().map(str::trim);
         tally.count(whole, [capsule.contains(text.trim())]);
-        tally.count(ends, [lines.next().into_iter().chain(lines.last()).all(|line| capsule.contains(line))]);
+        tally.count(
+            ends,
+            [lines.next().into_iter().chain(lines.next_back()).all(|line| capsule.contains(line))],
+        );
     }
 }
 
