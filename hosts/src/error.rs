@@ -14,7 +14,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     #[error("{}: {cause}", path.display())]
     Io { path: PathBuf, cause: io::Error },
-    #[error("{}: the record at byte {offset} is in no format of {host} that this Sideband knows", path.display())]
+    #[error("{}: the record at byte {offset} is broken, or in no format of {host} that this Sideband knows", path.display())]
     UnknownFormat { path: PathBuf, host: Host, offset: u64 },
     #[error("{}: it had {expected} bytes, and now has {found}", path.display())]
     Shrunk { path: PathBuf, expected: u64, found: u64 },

@@ -129,8 +129,16 @@ pub fn decode<'a, T: Deserialize<'a>>(value: Option<&'a RawValue>) -> Option<T> 
 }
 
 /// Whether the line is a record that its host has not finished writing, or was killed while writing. The hosts
-/// skip such a line themselves. A crash of the machine can leave zeros in its place.
+/// skip such a line themselves. Other broken JSON was edited, and skipping it would lose a message in silence.
 pub fn is_torn(line: Line) -> bool {
-    matches!(line.bytes.trim_ascii_start().first(), Some(b'{' | 0))
-        && serde_json::from_slice::<IgnoredAny>(line.bytes).is_err()
+    let is_json = |bytes| serde_json::from_slice::<IgnoredAny>(bytes);
+    let bytes = line.bytes.trim_ascii();
+    let Err(error) = is_json(bytes) else { return false };
+    // After a kill, the next record can follow on the same line. The parser stops at most a few bytes into it.
+    let next_record_starts = error.column().saturating_sub(6)..error.column().min(bytes.len());
+    let is_followed =
+        || next_record_starts.into_iter().any(|at| bytes[at] == b'{' && is_json(&bytes[at..]).is_ok());
+    let is_cut_short = error.is_eof() || !bytes.ends_with(b"}") || is_followed();
+    // A crash of the machine can leave zeros in a record's place.
+    bytes.starts_with(b"\0") || (bytes.starts_with(b"{") && (is_cut_short || bytes.contains(&0)))
 }

@@ -18,7 +18,7 @@ pub enum Error {
     Transcript(crate::error::Error),
     #[error("it is over the limit of {} MB; keep its newest messages", MAX_BYTES >> 20)]
     TooLarge,
-    #[error("it is not a chat file, Markdown or plain text")]
+    #[error("it is not text in UTF-8, or in UTF-16 with a byte order mark")]
     NotText,
     #[error("it is a web page; send the conversation as JSON, Markdown or plain text")]
     WebPage,

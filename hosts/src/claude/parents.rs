@@ -18,6 +18,8 @@ pub enum Gap {
 }
 
 const FILTER_BITS: usize = 1 << 23;
+/// After this many searches that ended at their floor, one whole pass is cheaper than more of them.
+const MAX_SHORT_SEARCHES: usize = 16;
 
 /// Proving a hole takes a pass over the whole file. That pass fills a Bloom filter of fixed size, so that the
 /// next hole takes none.
@@ -25,6 +27,7 @@ const FILTER_BITS: usize = 1 << 23;
 pub struct Parents {
     filter: Vec<u8>,
     is_filter_complete: bool,
+    short_searches: usize,
 }
 
 impl Parents {
@@ -64,7 +67,8 @@ impl Parents {
                 }
                 has_turn |= record.starts_turn();
             }
-            if line.offset < floor {
+            if line.offset < floor && self.short_searches < MAX_SHORT_SEARCHES {
+                self.short_searches += 1;
                 return Ok(Gap::Hole);
             }
         }

@@ -1,5 +1,7 @@
 //! One line of a Claude Code transcript, and whose words it holds.
 
+use std::path::Path;
+
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::value::RawValue;
 use sideband_events::snapshot::Role;
@@ -46,6 +48,7 @@ pub struct Record<'a> {
 #[derive(Deserialize)]
 #[serde(bound(deserialize = "'de: 'a"))]
 pub struct Body<'a> {
+    role: Option<IgnoredAny>,
     model: Option<Text<'a>>,
     pub content: Content<'a>,
 }
@@ -79,30 +82,40 @@ struct Link<'a> {
     is_sidechain: bool,
 }
 
+impl<'a> From<Link<'a>> for Record<'a> {
+    fn from(Link { r#type, uuid, parent_uuid, logical_parent_uuid, is_sidechain }: Link<'a>) -> Self {
+        Self {
+            r#type,
+            uuid,
+            parent_uuid: Some(parent_uuid),
+            logical_parent_uuid,
+            is_sidechain,
+            ..Self::default()
+        }
+    }
+}
+
 impl<'a> Record<'a> {
     /// `None` for a torn line.
-    pub fn parse(line: Line<'a>, path: &std::path::Path) -> Result<Option<Self>> {
-        let is_message = |kind: &str| matches!(kind, "user" | "assistant");
+    pub fn parse(line: Line<'a>, path: &Path) -> Result<Option<Self>> {
         let record = match serde_json::from_slice::<Self>(line.bytes) {
-            Ok(record) => Some(record).filter(|record| {
-                let is_complete =
-                    record.message.is_some() && record.uuid.is_some() && record.parent_uuid.is_some();
-                !record.r#type.is_empty() && (is_complete || !is_message(&record.r#type))
-            }),
+            Ok(record) => Some(record),
             Err(_) if json::is_torn(line) => return Ok(None),
-            Err(_) => serde_json::from_slice::<Link>(line.bytes)
-                .ok()
-                .filter(|link| !is_message(&link.r#type))
-                .map(|Link { r#type, uuid, parent_uuid, logical_parent_uuid, is_sidechain }| Self {
-                    r#type,
-                    uuid,
-                    parent_uuid: Some(parent_uuid),
-                    logical_parent_uuid,
-                    is_sidechain,
-                    ..Self::default()
-                }),
+            Err(_) => serde_json::from_slice::<Link>(line.bytes).ok().map(Self::from),
         };
-        record.map(Some).ok_or_else(|| unknown_format(path, line.offset))
+        record.filter(Self::is_understood).map(Some).ok_or_else(|| unknown_format(path, line.offset))
+    }
+
+    /// New types of record come often, and are skipped. One that holds a message must not be.
+    fn is_understood(&self) -> bool {
+        match &*self.r#type {
+            "" => false,
+            "user" | "assistant" => {
+                self.message.is_some() && self.uuid.is_some() && self.parent_uuid.is_some()
+            }
+            "system" => true,
+            _ => self.uuid.is_none() || self.message.as_ref().is_none_or(|body| body.role.is_none()),
+        }
     }
 
     /// A compaction starts the model's context afresh, but not the conversation.
@@ -126,7 +139,7 @@ impl<'a> Record<'a> {
         if let Some(attachment) = &self.attachment {
             return attachment.mid_turn_prompt().map(|prompt| (Role::User, prompt));
         }
-        let Body { model, content } = self.message.as_ref()?;
+        let Body { model, content, .. } = self.message.as_ref()?;
         match &*self.r#type {
             "assistant" if model.as_deref() != Some("<synthetic>") => Some((Role::Assistant, content.text())),
             // After plan mode, a conversation starts with the model's plan in the user's place.
@@ -166,7 +179,7 @@ impl Attachment<'_> {
     }
 }
 
-fn unknown_format(path: &std::path::Path, offset: u64) -> Error {
+fn unknown_format(path: &Path, offset: u64) -> Error {
     Error::UnknownFormat { path: path.into(), host: Host::ClaudeCode, offset }
 }
 

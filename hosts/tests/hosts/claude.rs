@@ -167,6 +167,30 @@ fn a_file_cut_at_any_byte_gives_its_whole_records() {
 }
 
 #[test]
+fn a_record_torn_at_any_byte_by_a_kill_costs_only_its_line() {
+    let folder = tempdir().unwrap();
+    let mut chat = Claude::default();
+    chat.prompt("One")
+        .user_record("删除\n\u{1}", json!({ "cost": -1.5 }))
+        .note(json!({ "type": "mode" }))
+        .answer("1");
+    let [first, torn, note, last] = &chat.records[..] else { unreachable!() };
+    let torn = torn.to_string();
+    for length in 1..torn.len() {
+        for next in ["\n".into(), format!("{note}\n")] {
+            let text = [
+                format!("{first}\n").as_bytes(),
+                &torn.as_bytes()[..length],
+                format!("{next}{last}\n").as_bytes(),
+            ]
+            .concat();
+            let transcript = Transcript::open(Host::ClaudeCode, &write(folder.path().join("s.jsonl"), text));
+            assert_eq!(said(&transcript.unwrap()), ["user: One", "assistant: 1"], "{length}");
+        }
+    }
+}
+
+#[test]
 fn what_is_appended_later_changes_neither_a_reading_nor_a_key() {
     let folder = tempdir().unwrap();
     let mut chat = Claude::default();
@@ -186,6 +210,8 @@ fn an_unknown_format_is_refused() {
     let known = Claude::default().prompt("One").text();
     for (before, unknown) in [
         ("", "plain text"),
+        (&known, r#"{"type": "prompt", "uuid": "b", "message": {"role": "user", "content": "x"}}"#),
+        (&known, r#"{"type": "user", "uuid": "b", "parentUuid": null, "message": {"content": "x"},}"#),
         ("", r#"{"role": "user", "content": "x"}"#),
         ("", r#"{"type": "event_msg", "payload": {}}"#),
         (&known, r#"{"type": "user", "uuid": "b", "parts": ["x"]}"#),

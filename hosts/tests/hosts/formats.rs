@@ -254,7 +254,7 @@ fn what_cannot_be_understood_is_refused_and_never_sent_as_text() {
             "line 1: \"content\" is there twice",
         ),
         (b"{\"type\": \"gemini\", \"content\": \"x\"}", "line 1: the message has no \"role\""),
-        (b"\x89PNG\r\n\x1a\n\0\0", "it is not a chat file, Markdown or plain text"),
+        (b"\x89PNG\r\n\x1a\n\0\0", "it is not text in UTF-8, or in UTF-16 with a byte order mark"),
         (b"<!DOCTYPE html><p>", "it is a web page; send the conversation as JSON, Markdown or plain text"),
         (
             &zip(&[("a.txt", "x")]),
