@@ -1,14 +1,15 @@
 //! Reading and listing, beside plain Node: `cargo bench -p sideband-hosts -- FOLDER`.
 //!
 //! FOLDER holds transcripts of Claude Code. They are chained into one of 50 MB, holes and all, and copied into a
-//! home of 1,000. Each figure is the best of several runs with a warm cache, and leaves out the process's start.
+//! home of 1,000. Each figure is the thread's CPU time in the best of several runs with a warm cache, so a busy
+//! machine changes it little. It needs Linux.
 
 use std::{
     env, fs,
     hint::black_box,
     path::{Path, PathBuf},
     process::Command,
-    time::Instant,
+    thread,
 };
 
 use serde_json::Value;
@@ -110,17 +111,25 @@ fn read(path: &Path, count: usize) -> usize {
 /// In milliseconds.
 fn best<T>(mut action: impl FnMut() -> T) -> f64 {
     let time = |_| {
-        let start = Instant::now();
+        let start = cpu_time();
         black_box(action());
-        start.elapsed().as_secs_f64() * 1000.0
+        cpu_time() - start
     };
     (0..RUNS).map(time).fold(f64::INFINITY, f64::min)
+}
+
+fn cpu_time() -> f64 {
+    // The kernel brings the figure up to date when the thread yields.
+    thread::yield_now();
+    let statistics = fs::read_to_string("/proc/thread-self/schedstat").unwrap();
+    statistics.split(' ').next().unwrap().parse::<f64>().unwrap() / 1e6
 }
 
 fn node(action: &str, path: &Path) -> f64 {
     let script = format!(
         "const path = process.argv[1], buffer = Buffer.alloc(65536), times = [];
-        while (times.length < {RUNS}) {{ const start = performance.now(); {action} times.push(performance.now() - start); }}
+        const cpuTime = () => {{ const {{ user, system }} = process.threadCpuUsage(); return (user + system) / 1000; }};
+        while (times.length < {RUNS}) {{ const start = cpuTime(); {action} times.push(cpuTime() - start); }}
         console.log(String(Math.min(...times)));"
     );
     let output = Command::new("node").args(["-e", &script]).arg(path).output().expect("node is on PATH");
@@ -133,9 +142,6 @@ fn compare(name: &str, time: f64, baseline_name: &str, baseline: f64) {
 
 fn print_peak_memory(path: &Path) {
     read(path, usize::MAX);
-    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
-    println!(
-        "{}",
-        status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap_or("known on Linux only")
-    );
+    let status = fs::read_to_string("/proc/self/status").unwrap();
+    println!("{}", status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap());
 }

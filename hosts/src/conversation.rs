@@ -8,8 +8,6 @@ use serde::{Deserialize, Serialize};
 use crate::{cut, entry::Host};
 
 const MAX_PROMPT_BYTES: usize = 1024;
-/// A first prompt that starts later than this in its file is not looked for.
-pub(crate) const HEAD_BYTES: u64 = 512 << 10;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]

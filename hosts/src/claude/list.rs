@@ -11,7 +11,7 @@ use sideband_events::snapshot::Role;
 
 use super::record::Record;
 use crate::{
-    conversation::{self, Conversation, HEAD_BYTES},
+    conversation::{self, Conversation},
     entry::Host,
     error::Result,
     folders::{children, has_extension},
@@ -19,6 +19,8 @@ use crate::{
     lines::{Forward, Source},
 };
 
+/// How far a first prompt is looked for. After a plan or a start line, the model can work for long without one.
+const HEAD_BYTES: u64 = 64 << 10;
 /// Claude Code writes a title again before it is further than this from the end.
 const TAIL_BYTES: u64 = 64 << 10;
 
@@ -71,13 +73,13 @@ fn describe(path: PathBuf) -> Option<Conversation> {
 /// Whether there is a conversation in the file.
 fn read_head(source: &Source, conversation: &mut Conversation) -> Result<bool> {
     let mut lines = Forward::new(source);
-    let mut has_started = false;
+    let mut start = None;
     while let Some(line) = lines.next()? {
         let Some(record) = Record::parse(line, &source.path)?.filter(|record| record.uuid.is_some()) else {
             continue;
         };
-        if !has_started {
-            has_started = true;
+        let started_at = *start.get_or_insert(line.offset);
+        if line.offset == started_at {
             conversation.folder = record.cwd.as_deref().map(PathBuf::from);
             conversation.is_subagent = record.is_sidechain;
             let is_headless =
@@ -87,11 +89,11 @@ fn read_head(source: &Source, conversation: &mut Conversation) -> Result<bool> {
         if let Some((Role::User, text)) = record.visible() {
             conversation.first_prompt = conversation::first_prompt(&text);
         }
-        if conversation.first_prompt.is_some() || line.offset > HEAD_BYTES {
+        if conversation.first_prompt.is_some() || line.offset > started_at + HEAD_BYTES {
             break;
         }
     }
-    Ok(has_started)
+    Ok(start.is_some())
 }
 
 /// The last title that the user gave, else the last that the model gave.

@@ -15,13 +15,15 @@ use super::{
     rollout::{self, ARCHIVED_SESSIONS, HistoryMode, Name, Rollout},
 };
 use crate::{
-    conversation::{self, Conversation, HEAD_BYTES},
+    conversation::{self, Conversation},
     entry::Host,
     error::Result,
     injected,
     lines::{Forward, Source},
 };
 
+/// How far a first prompt is looked for. Instructions and tools come before it.
+const HEAD_BYTES: u64 = 512 << 10;
 /// The number is a schema's. Another schema is not guessed at: the files are read instead.
 const DATABASE: &str = "state_5.sqlite";
 
