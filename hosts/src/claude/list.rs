@@ -3,9 +3,10 @@
 use std::{
     fs::File,
     path::{Path, PathBuf},
+    sync::LazyLock,
 };
 
-use memchr::memmem;
+use memchr::memmem::{self, Finder};
 use serde::Deserialize;
 use sideband_events::snapshot::Role;
 
@@ -72,14 +73,27 @@ fn describe(path: PathBuf) -> Option<Conversation> {
 
 /// Whether there is a conversation in the file.
 fn read_head(source: &Source, conversation: &mut Conversation) -> Result<bool> {
+    static USER_ROLE: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"user\""));
+    static TOOL_RESULT: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"tool_result\""));
     let mut lines = Forward::new(source);
     let mut start = None;
-    while let Some(line) = lines.next()? {
+    while conversation.first_prompt.is_none()
+        && let Some(line) = lines.next()?
+    {
+        if let Some(start) = start {
+            if line.offset > start + HEAD_BYTES {
+                break;
+            }
+            // Parsing the model's work on the way would take most of a listing's time.
+            if USER_ROLE.find(line.bytes).is_none() || TOOL_RESULT.find(line.bytes).is_some() {
+                continue;
+            }
+        }
         let Some(record) = Record::parse(line, &source.path)?.filter(|record| record.uuid.is_some()) else {
             continue;
         };
-        let started_at = *start.get_or_insert(line.offset);
-        if line.offset == started_at {
+        if start.is_none() {
+            start = Some(line.offset);
             conversation.folder = record.cwd.as_deref().map(PathBuf::from);
             conversation.is_subagent = record.is_sidechain;
             let is_headless =
@@ -88,9 +102,6 @@ fn read_head(source: &Source, conversation: &mut Conversation) -> Result<bool> {
         }
         if let Some((Role::User, text)) = record.visible() {
             conversation.first_prompt = conversation::first_prompt(&text);
-        }
-        if conversation.first_prompt.is_some() || line.offset > started_at + HEAD_BYTES {
-            break;
         }
     }
     Ok(start.is_some())
