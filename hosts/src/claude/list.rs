@@ -3,15 +3,16 @@
 use std::{
     fs::File,
     path::{Path, PathBuf},
+    sync::LazyLock,
 };
 
-use memchr::memmem;
+use memchr::memmem::{self, Finder};
 use serde::Deserialize;
 use sideband_events::snapshot::Role;
 
 use super::record::Record;
 use crate::{
-    conversation::{self, Conversation, HEAD_BYTES},
+    conversation::{self, Conversation},
     entry::Host,
     error::Result,
     folders::{children, has_extension},
@@ -19,6 +20,8 @@ use crate::{
     lines::{Forward, Source},
 };
 
+/// How far a first prompt is looked for. After a plan or a start line, the model can work for long without one.
+const HEAD_BYTES: u64 = 64 << 10;
 /// Claude Code writes a title again before it is further than this from the end.
 const TAIL_BYTES: u64 = 64 << 10;
 
@@ -70,14 +73,27 @@ fn describe(path: PathBuf) -> Option<Conversation> {
 
 /// Whether there is a conversation in the file.
 fn read_head(source: &Source, conversation: &mut Conversation) -> Result<bool> {
+    static USER_ROLE: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"user\""));
+    static TOOL_RESULT: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"tool_result\""));
     let mut lines = Forward::new(source);
-    let mut has_started = false;
-    while let Some(line) = lines.next()? {
+    let mut start = None;
+    while conversation.first_prompt.is_none()
+        && let Some(line) = lines.next()?
+    {
+        if let Some(start) = start {
+            if line.offset > start + HEAD_BYTES {
+                break;
+            }
+            // Parsing the model's work on the way would take most of a listing's time.
+            if USER_ROLE.find(line.bytes).is_none() || TOOL_RESULT.find(line.bytes).is_some() {
+                continue;
+            }
+        }
         let Some(record) = Record::parse(line, &source.path)?.filter(|record| record.uuid.is_some()) else {
             continue;
         };
-        if !has_started {
-            has_started = true;
+        if start.is_none() {
+            start = Some(line.offset);
             conversation.folder = record.cwd.as_deref().map(PathBuf::from);
             conversation.is_subagent = record.is_sidechain;
             let is_headless =
@@ -87,11 +103,8 @@ fn read_head(source: &Source, conversation: &mut Conversation) -> Result<bool> {
         if let Some((Role::User, text)) = record.visible() {
             conversation.first_prompt = conversation::first_prompt(&text);
         }
-        if conversation.first_prompt.is_some() || line.offset > HEAD_BYTES {
-            break;
-        }
     }
-    Ok(has_started)
+    Ok(start.is_some())
 }
 
 /// The last title that the user gave, else the last that the model gave.
