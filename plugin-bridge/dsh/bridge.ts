@@ -1,7 +1,6 @@
 /** A DSH process's one link to the engine, shared by the rows `sideband` and `relay`. */
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
-import process from "node:process";
 import manifest from "../../package.json" with { type: "json" };
 import { Engine } from "./engine/engine.ts";
 import { chosenStore, describeInstallation } from "./engine/installation.ts";

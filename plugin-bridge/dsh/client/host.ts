@@ -37,7 +37,9 @@ export interface IconProps {
   readonly className?: string;
 }
 
-export type Answer = { ok: true; value: unknown } | { ok: false; error: { message: string; details?: { issues?: ErrorData[] } } };
+export type Answer =
+  | { ok: true; value: unknown }
+  | { ok: false; error: { message: string; details?: { issues?: ErrorData[] } } };
 
 /** All that Sideband adds to the page. */
 export interface Parts {

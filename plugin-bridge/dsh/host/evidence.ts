@@ -23,7 +23,10 @@ export const NO_SESSION: Evidence = {
 /** A claim is for one step. DSH logs the step's start, awaits other plugins, and only then logs its messages. */
 const PAST_THE_STEP: readonly Entry["type"][] = ["answer", "stepEnd", "turnEnd", "turnStart"];
 
-export async function gather({ log, running, queued }: View, { sought, jobs }: RecordQuery): Promise<Evidence> {
+export async function gather(
+  { log, running, queued }: View,
+  { sought, jobs }: RecordQuery,
+): Promise<Evidence> {
   const claimed = sought.kind === "claimed";
   const carries = sought.kind === "relayed" ? relays : hasId;
   const since = claimed ? sought.position : 0;
@@ -40,7 +43,8 @@ export async function gather({ log, running, queued }: View, { sought, jobs }: R
     if (claimed && seq >= since && PAST_THE_STEP.includes(entry.type)) attemptEnded = true;
     for (const job of missing) {
       if (entry.type === "input" && carries(entry, job)) missing.delete(job);
-      else if (sought.kind !== "earlier" && seq >= since && mayHide(entry) && names(log.json(seq), job)) named.add(job);
+      else if (sought.kind !== "earlier" && seq >= since && mayHide(entry) && names(log.json(seq), job))
+        named.add(job);
     }
     const stillOpen = busy && !attemptEnded && seq < since;
     return missing.size === 0 || stillOpen;

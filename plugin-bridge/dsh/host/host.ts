@@ -12,10 +12,10 @@ import { type Agent, type Context, type Events, type Logger, type Session, servi
 import { type Entry, type Input, readEntry } from "./entries.ts";
 import { Mail } from "./mail.ts";
 import { complete, defaultRoute } from "./model.ts";
+import { Records } from "./records.ts";
 import { listRooms, roomsQuiet, sendToMember } from "./rooms.ts";
 import { Runs } from "./runs.ts";
 import { Sessions } from "./sessions.ts";
-import { Records } from "./records.ts";
 import { isPlaceholderId, Wakes } from "./wakes.ts";
 
 /** A frozen conversation, as a request names it to the engine. */
@@ -44,7 +44,9 @@ export class Host {
     this.#breaker = breaker;
     this.#logger = logger;
     this.sessions = new Sessions(ctx, adapter, breaker);
-    this.#records = new Records(ctx, adapter, (session) => engine.notify("recordChanged", { conversation: sessionAddress(session) }));
+    this.#records = new Records(ctx, adapter, (session) =>
+      engine.notify("recordChanged", { conversation: sessionAddress(session) }),
+    );
     this.#wakes = new Wakes(ctx, {
       breaker,
       load: (session) => this.sessions.agent(session),
@@ -67,7 +69,9 @@ export class Host {
       this.#listen("session/event", (session, event) => this.#onEntry(session, readEntry(event))),
       // DSH updates its own list of archived Sessions only after this event.
       this.#listen("domain/changed", () =>
-        this.#later(() => this.sessions.archiveGrew() && engine.notify("conversationsChanged", { host: "dsh" })),
+        this.#later(
+          () => this.sessions.archiveGrew() && engine.notify("conversationsChanged", { host: "dsh" }),
+        ),
       ),
       this.#listen("session/disposed", (session) => {
         this.sessions.unloaded(session);
@@ -92,7 +96,8 @@ export class Host {
       create: (session) => sessions.create(session),
       workspaces: () => sessions.workspaces(),
       permission: ({ conversation }) => sessions.permission(conversation),
-      setMail: (mail) => void (mail.waiting ? waiting.add(mail.conversation) : waiting.delete(mail.conversation)),
+      setMail: (mail) =>
+        void (mail.waiting ? waiting.add(mail.conversation) : waiting.delete(mail.conversation)),
       setWake: (wake) => this.#wakes.set(wake),
       trace: ({ line }) => this.#logger[/\b(WARN|ERROR)\b/.test(line) ? "warn" : "info"]("%s", line),
       look: async (query) => {

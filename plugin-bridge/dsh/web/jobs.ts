@@ -19,7 +19,8 @@ export function jobsApi(ctx: Context, running: () => Promise<{ bridge: Bridge }>
   return {
     watch: async ({ session, after }, signal) =>
       (await bridge()).engine.wait("watch", { principal: personIn(session), after }, signal),
-    inspect: async ({ session, job }) => (await bridge()).engine.call("inspect", { principal: personIn(session), job }),
+    inspect: async ({ session, job }) =>
+      (await bridge()).engine.call("inspect", { principal: personIn(session), job }),
     choices: async ({ session }) => (await bridge()).engine.call("choices", { principal: personIn(session) }),
 
     /** The jobs come first, so a refused form leaves no row. */
