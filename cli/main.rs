@@ -1,13 +1,18 @@
 //! The `sideband` command.
 
 mod audit;
+mod carry_on;
+mod chat_file;
 mod engine;
 mod follow;
+mod inside;
 mod jobs;
 mod logging;
 mod mcp;
+mod order;
 mod output;
 mod place;
+mod receive;
 mod relay;
 mod send;
 mod summarizer;
@@ -15,7 +20,8 @@ mod summarizer;
 use std::{io, path::PathBuf, process};
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
+use sideband_bridge::grammar;
 
 use crate::{output::Output, place::Place};
 
@@ -35,8 +41,19 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Summarize a chat file, and print the capsule or deliver it
+    /// Summarize a conversation or a chat file, and print the capsule or deliver it
     Send(send::Send),
+    /// Carry a conversation's work on in a fresh one, with no model call
+    Continue(carry_on::Continue),
+    /// Send some text as it is, with its secrets redacted
+    Note(send::Note),
+    /// Ask another conversation, which takes no turn, and print the capsule
+    Pull(send::Pull),
+    #[command(flatten)]
+    Receive(receive::Command),
+    /// Run what was typed after /sideband in a conversation
+    #[command(hide = true)]
+    Typed(inside::Typed),
     #[command(flatten)]
     Jobs(jobs::Command),
     #[command(flatten)]
@@ -53,7 +70,7 @@ enum Command {
 }
 
 fn main() {
-    let Cli { store, json, command } = Cli::parse();
+    let Cli { store, json, command } = read_arguments();
     match command {
         Command::Engine(engine::Command::Serve) => logging::start_for_engine(),
         _ => logging::start_for_command(),
@@ -64,10 +81,35 @@ fn main() {
     sideband_actors::block_on(runtime, async { finish(run(command, store, Output { json }).await) })
 }
 
+/// Inside a conversation the words mean what they do after `/sideband`, unless only a terminal has them.
+fn read_arguments() -> Cli {
+    let Some((typed, store)) = inside::Typed::from_arguments() else { return Cli::parse() };
+    let is_for_terminal = match Cli::try_parse() {
+        Ok(Cli { json: true, .. }) => true,
+        Ok(Cli { command: Command::Send(send::Send { file: Some(file), .. }), .. })
+            if file.exists() || file == *"-" =>
+        {
+            true
+        }
+        parsed => {
+            let asks_clap = parsed.as_ref().is_err_and(|error| error.kind() == ErrorKind::DisplayVersion);
+            let has_own_verb = !grammar::VERBS.contains(&typed.verb())
+                && Cli::command().find_subcommand(typed.verb()).is_some();
+            asks_clap || has_own_verb || (parsed.is_ok() && !typed.is_understood())
+        }
+    };
+    if is_for_terminal { Cli::parse() } else { Cli { store, json: false, command: Command::Typed(typed) } }
+}
+
 async fn run(command: Command, store: Option<PathBuf>, output: Output) -> Result<()> {
     let place = Place::find(store)?;
     match command {
         Command::Send(send) => send.run(&place, output).await,
+        Command::Continue(command) => command.run(&place, output).await,
+        Command::Note(note) => note.run(&place, output).await,
+        Command::Pull(pull) => pull.run(&place, output).await,
+        Command::Receive(command) => command.run(&place, output).await,
+        Command::Typed(typed) => typed.run(&place, output).await,
         Command::Jobs(command) => command.run(&place, output).await,
         Command::Audit(command) => command.run(&place, output).await,
         Command::Relay(command) => command.run(&place, output).await,

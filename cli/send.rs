@@ -1,137 +1,149 @@
-//! `sideband send`: a handoff from a chat file.
+//! The commands that make a handoff: `send`, `note` and `pull`.
 
-use std::{
-    ffi::OsString,
-    path::{Path, PathBuf},
+use std::{env, path::PathBuf};
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use sideband_actors::{Order, Queued, Source, Target};
+use sideband_bridge::{
+    InMemory,
+    client::Client,
+    grammar,
+    methods::{FindSource, SendFrom},
+    replies,
 };
-
-use anyhow::{Result, anyhow};
-use clap::{ArgGroup, Args, ValueEnum};
-use sha2::{Digest, Sha256};
-use sideband_actors::{Order, Source, Target};
-use sideband_bridge::{InMemory, grammar};
-use sideband_events::{Address, Delivery, Scope, snapshot::Message};
-use sideband_hosts::chat;
+use sideband_events::Address;
 
 use crate::{
-    follow,
+    chat_file, follow,
+    order::{Content, Timing},
     output::{self, Output},
     place::{Place, owner},
-    summarizer::Summarizer,
 };
 
 #[derive(Args)]
-#[command(group = ArgGroup::new("scope").args(["last", "all", "new"]))]
 pub struct Send {
     /// An agent's transcript, a chat's export, messages as JSON, or plain text; - reads standard input
-    file: PathBuf,
+    #[arg(required_unless_present = "from", conflicts_with = "from")]
+    pub file: Option<PathBuf>,
+    /// The conversation to send, such as claude:latest, codex:<id> or session:<id>
+    #[arg(long, value_name = "SOURCE")]
+    from: Option<String>,
     /// Which conversation to send, from a file that holds several
-    #[arg(long, value_name = "ID|TITLE|N")]
+    #[arg(long, value_name = "ID|TITLE|N", conflicts_with = "from")]
     conversation: Option<String>,
-    /// A Session's id, prefix or title, or agent:<name>[@DIR]. With none, the capsule goes to standard output
+    /// claude:<id>, codex:<id>, a Session's id or title, or agent:<name>[@DIR]. With none, standard output
     #[arg(long, value_name = "TARGET")]
     to: Vec<String>,
-    /// The last N messages [default: 12]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    last: Option<u32>,
-    /// Every message
-    #[arg(long, alias = "full")]
-    all: bool,
-    /// What this target has not yet been sent from this file
-    #[arg(long)]
-    new: bool,
-    /// What the summary should keep
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    focus: Option<String>,
-    /// Wait for the target's next turn, or start one
-    #[arg(long, ignore_case = true)]
-    delivery: Option<Mode>,
-    /// The same as --delivery wakeup
-    #[arg(long, conflicts_with = "delivery")]
-    wakeup: bool,
+    #[command(flatten)]
+    timing: Timing,
     /// Hold the capsule until `sideband approve`
     #[arg(long, requires = "to")]
     preview: bool,
-    /// A setting for this handoff alone, such as maxInputChars=12000
-    #[arg(long, value_name = "KEY=VALUE")]
-    set: Vec<String>,
     #[command(flatten)]
-    summarizer: Summarizer,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Mode {
-    Quiet,
-    Wakeup,
+    content: Content,
 }
 
 impl Send {
     pub async fn run(self, place: &Place, output: Output) -> Result<()> {
-        let (messages, conversation) = read(&self.file, self.conversation.as_deref())?;
-        let to_stdout = self.to.is_empty();
-        let order = Order {
-            targets: if to_stdout {
-                vec![Target::Stdout]
-            } else {
-                self.to.iter().map(|name| grammar::target(name)).collect()
-            },
-            scope: self
-                .last
-                .map(Scope::Last)
-                .or(self.all.then_some(Scope::All))
-                .or(self.new.then_some(Scope::New)),
-            focus: self.focus,
-            delivery: self.delivery.or(self.wakeup.then_some(Mode::Wakeup)).map(|mode| match mode {
-                Mode::Quiet => Delivery::Quiet,
-                Mode::Wakeup => Delivery::Wakeup,
-            }),
-            preview: self.preview,
-            route: self.summarizer.route(),
-            set: self.set.iter().map(|typed| setting(typed)).collect(),
+        let mut order =
+            Order { delivery: self.timing.delivery(), preview: self.preview, ..self.content.order()? };
+        order.targets = self.to.iter().map(|name| grammar::target(name)).collect();
+        if order.targets.is_empty() {
+            order.targets.push(Target::Stdout);
+        }
+        let Some(file) = self.file else {
+            return send_from(place, &self.from.unwrap_or_default(), order, output).await;
         };
-        let mut client = place.engine().await?;
-        let queued =
-            client.send(owner(), source(&self.file, conversation), order, InMemory::new(messages)).await?;
-        if let ([job], true) = (&queued[..], to_stdout) {
-            return follow::print_capsule(place, client, &job.id, output).await;
-        }
-        output.report(&queued, |queued| output::lines(queued))?;
-        let mut outcome = Ok(());
-        for job in &queued {
-            outcome = outcome.and(follow::see_through(place, &mut client, &job.id).await.map(|_| ()));
-        }
-        outcome
+        // `all` asks for whatever there is.
+        let asks_for_records = (order.with.work || order.with.received) && !order.with.originals;
+        ensure!(
+            !asks_for_records,
+            "a file is read for its messages alone; --with work and received need --from"
+        );
+        let (messages, conversation) = chat_file::read(&file, self.conversation.as_deref())?;
+        let client = place.engine().await?;
+        let source = chat_file::source(&file, conversation);
+        let queued = client.send(owner(), source, order, InMemory::new(messages)).await?;
+        see_through(place, client, &queued, replies::queued, output).await
     }
 }
 
-/// The file's messages and, if it holds several conversations, the chosen one's name.
-fn read(file: &Path, choice: Option<&str>) -> Result<(Vec<Message>, Option<String>)> {
-    let read = chat::read(file, choice).and_then(|mut chat| {
-        let conversation = chat.conversation.take();
-        Ok((chat.into_messages()?, conversation))
-    });
-    let name = if file == Path::new("-") { "standard input".into() } else { file.display().to_string() };
-    read.map_err(|error| match error {
-        chat::Error::Transcript(error) => error.into(),
-        _ if error.needs_choice() => {
-            anyhow!("{name}: {error}\nChoose one by its id, title or number, as in --conversation '#1'")
-        }
-        _ => anyhow!("{name}: {error}"),
-    })
+#[derive(Args)]
+pub struct Note {
+    /// One target, or several with commas between them
+    #[arg(value_name = "TARGET[,TARGET]")]
+    targets: String,
+    #[command(flatten)]
+    timing: Timing,
+    #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true)]
+    text: Vec<String>,
 }
 
-fn source(file: &Path, conversation: Option<String>) -> Source {
-    let mut path = file.canonicalize().unwrap_or_else(|_| file.into()).into_os_string();
-    // Each conversation of a file is a source of its own, with its own mark for `--new`.
-    path.extend(conversation.map(|name| OsString::from(format!("\0{name}"))));
-    let digest = hex::encode(&Sha256::digest(path.as_encoded_bytes())[..6]);
-    let name = file.file_name().filter(|name| *name != "-").map(|name| name.to_string_lossy().into_owned());
-    let (address, title) = if name.is_some() { (digest, name) } else { ("stdin".into(), None) };
-    Source { address: Address::File(address), title, folder: None, route: None }
+impl Note {
+    pub async fn run(self, place: &Place, output: Output) -> Result<()> {
+        let order = Order {
+            targets: self.targets.split([',', '，']).map(grammar::target).collect(),
+            delivery: self.timing.delivery(),
+            note: Some(self.text.join(" ")),
+            ..Order::default()
+        };
+        let source =
+            Source { address: Address::Terminal, title: None, folder: env::current_dir().ok(), route: None };
+        let client = place.engine().await?;
+        let queued = client.send(owner(), source, order, InMemory::new(Vec::new())).await?;
+        see_through(place, client, &queued, replies::queued, output).await
+    }
 }
 
-/// A value parser's error would echo the word, which may be a key.
-fn setting(typed: &str) -> (String, String) {
-    let (key, value) = typed.split_once('=').unwrap_or((typed, ""));
-    (key.trim().into(), value.trim().into())
+#[derive(Args)]
+pub struct Pull {
+    /// The conversation to ask, such as claude:latest, codex:<id> or session:<id>
+    source: String,
+    #[command(flatten)]
+    content: Content,
+}
+
+impl Pull {
+    pub async fn run(self, place: &Place, output: Output) -> Result<()> {
+        let order = Order { targets: vec![Target::Stdout], ..grammar::to_pull(self.content.order()?) };
+        send_from(place, &self.source, order, output).await
+    }
+}
+
+async fn send_from(place: &Place, name: &str, order: Order, output: Output) -> Result<()> {
+    let client = place.engine().await?;
+    let source = client.call(&FindSource { principal: owner(), name: Some(grammar::target(name)) }).await?;
+    let queued = queue(&client, source, order).await?;
+    see_through(place, client, &queued, replies::queued_from, output).await
+}
+
+pub async fn queue(client: &Client, source: Address, order: Order) -> Result<Vec<Queued>> {
+    let request = uuid::Uuid::new_v4().to_string();
+    Ok(client.call(&SendFrom { request, principal: owner(), source, order }).await?)
+}
+
+/// Prints the capsule of a job for standard output. Of any others it prints `reply`, and waits for them.
+pub async fn see_through(
+    place: &Place,
+    mut client: Client,
+    queued: &[Queued],
+    reply: fn(&[Queued]) -> String,
+    output: Output,
+) -> Result<()> {
+    if let [job] = queued
+        && job.target.address == Address::Stdout
+    {
+        return follow::print_capsule(place, client, &job.id, output).await;
+    }
+    // A script reads one line for each job, so all else goes to standard error.
+    output.report(&queued, |queued| output::lines(*queued))?;
+    for line in reply(queued).lines().skip(queued.len()) {
+        output::note(line);
+    }
+    let mut outcome = Ok(());
+    for job in queued {
+        outcome = outcome.and(follow::see_through(place, &mut client, &job.id).await.map(|_| ()));
+    }
+    outcome
 }

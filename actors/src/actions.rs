@@ -1,7 +1,7 @@
 //! What a sender or a receiver does to a job: retry, approve, edit, dismiss, and run now. Cancel has an actor.
 
 use serde::{Deserialize, Serialize};
-use sideband_events::{Address, Command, Job, Route};
+use sideband_events::{Address, Command, Job, Route, texts};
 use sideband_projections::{Action, Refusal, capsule, jobs, status::Status};
 use sideband_text::compose::{self, Body};
 use ts_rs::TS;
@@ -86,9 +86,19 @@ fn retry_route(services: &Services, act: &Act, job: &Job, environment: &Environm
 }
 
 /// Replaces the body of a job in review with the sender's own text.
-pub(crate) async fn edit(services: &Services, principal: Principal, job: String, text: &str) -> Result<()> {
+pub(crate) async fn edit(
+    services: &Services,
+    principal: Principal,
+    job: String,
+    text: &str,
+    keeps_originals: bool,
+) -> Result<()> {
     let job = choose(services, &Act::new(principal, Action::Approve, Some(job))).await?;
-    let (chars, max) = (text.chars().count(), services.configuration.for_job(&job).max_summary_chars);
+    let annex =
+        services.reader.look_up(|db| job.handoff.annex.map_or(Ok(None), |annex| texts::get(db, annex)))?;
+    let max = services.configuration.for_job(&job).max_summary_chars
+        + annex.map_or(0, |annex| annex.chars().count());
+    let chars = text.chars().count();
     if text.trim().is_empty() {
         return refuse(Refusal::EmptyEdit);
     }
@@ -106,19 +116,24 @@ pub(crate) async fn edit(services: &Services, principal: Principal, job: String,
             });
         }
     }
-    services.journal.write(Edit { job: job.id, body }).await
+    services.journal.write(Edit { job: job.id, body, keeps_originals }).await
 }
 
 struct Edit {
     job: String,
     body: Body,
+    keeps_originals: bool,
 }
 
 impl Request for Edit {
     type Answer = ();
 
     fn apply(&self, tx: &mut Tx) -> Result<()> {
-        let command = Command::Edit { body: tx.text(&self.body.text)?, redacted: self.body.redacted };
+        let command = Command::Edit {
+            body: tx.text(&self.body.text)?,
+            redacted: self.body.redacted,
+            keeps_originals: self.keeps_originals,
+        };
         match tx.attempt(&self.job, command)? {
             Ok(_) => Ok(()),
             Err(conflict) => refuse(Refusal::CannotEdit { job: self.job.clone(), conflict }),

@@ -22,6 +22,8 @@ pub(crate) enum Intent<'a> {
     /// Erase, rebuild, change settings or write a host's configuration.
     Administer,
     SendFrom(&'a Address),
+    /// Name a conversation other than its own as a source.
+    Pull,
     /// Send to the shared inbox of the project in this folder.
     SendToProject(&'a Path),
     Wake(&'a Party),
@@ -45,7 +47,7 @@ pub(crate) async fn authorize(services: &Services, principal: &Principal, intent
     let is_person = principal.author() == Author::Person;
     let max = services.configuration.relay().max_permission;
     let refusal = match intent {
-        Intent::Administer if !is_person => Refusal::OnlyAPerson,
+        Intent::Administer | Intent::Pull if !is_person => Refusal::OnlyAPerson,
         Intent::SendFrom(source) if !is_source(principal, source) => {
             Refusal::NotTheSource { source: source.clone() }
         }
@@ -88,7 +90,7 @@ fn is_plain_word(name: &str) -> bool {
 }
 
 fn is_source(principal: &Principal, source: &Address) -> bool {
-    matches!(principal, Principal::Owner { .. })
+    principal.author() == Author::Person
         || principal.conversation() == Some(source)
         || principal.agent().as_ref() == Some(source)
 }

@@ -1,10 +1,14 @@
 //! Everything that a principal could hand off to.
 
-use std::{cmp::Reverse, collections::BTreeSet, path::Path};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeSet, HashMap},
+    path::Path,
+};
 
 use serde::{Deserialize, Serialize};
-use sideband_events::{Address, Connection, HostKind, environment};
-use sideband_projections::{Party, Refusal, words::excerpt};
+use sideband_events::{Address, Author, Connection, HostKind, Time, environment};
+use sideband_projections::{Candidate, Party, Refusal, words::excerpt};
 use ts_rs::TS;
 
 use crate::{
@@ -13,10 +17,12 @@ use crate::{
     journal::{Request, Tx},
     ports::{ConversationInfo, RoomInfo},
     principal::Principal,
+    project::Project,
     services::Services,
 };
 
 const CLIENTS_KEY: &str = "agents";
+const FIRST_PROMPT_BYTES: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -38,12 +44,17 @@ pub struct TargetInfo {
     pub state: TargetState,
     pub workspace: Option<String>,
     pub same_workspace: bool,
+    pub last_active: Option<Time>,
+    /// How it begins. Only a person is told.
+    pub first_prompt: Option<String>,
 }
 
 /// A conversation that a host has listed.
 pub(crate) struct Listed {
     pub address: Address,
     pub info: ConversationInfo,
+    /// It works in the project of whoever asked.
+    pub is_near: bool,
 }
 
 /// Why a conversation takes no handoff.
@@ -68,8 +79,22 @@ impl Listed {
         }
     }
 
-    fn is_in(&self, folder: Option<&Path>) -> bool {
-        folder.is_some() && self.info.cwd.as_deref().map(Path::new) == folder
+    pub fn candidate(&self) -> Candidate {
+        Candidate {
+            party: self.party(),
+            folder: self.info.cwd.clone(),
+            last_active: self.last_active(),
+            first_prompt: self.first_prompt(),
+        }
+    }
+
+    pub fn last_active(&self) -> Option<Time> {
+        Time::from_timestamp_millis(self.info.updated_at.cast_signed()).filter(|_| self.info.updated_at > 0)
+    }
+
+    fn first_prompt(&self) -> Option<String> {
+        let start = sideband_hosts::cut::start(self.info.first_prompt.as_ref()?, FIRST_PROMPT_BYTES);
+        Some(excerpt(&start, FIRST_PROMPT_BYTES))
     }
 }
 
@@ -78,7 +103,7 @@ pub(crate) fn clean_title(title: &str) -> String {
     excerpt(title, 200)
 }
 
-/// A host's conversations with these ids, or all, that `principal` may know of: those in its own workspace
+/// A host's conversations with these ids, or all, that `principal` may know of: those in its own project
 /// first, then the most recent.
 pub(crate) async fn conversations(
     services: &Services,
@@ -88,14 +113,26 @@ pub(crate) async fn conversations(
 ) -> Result<Vec<Listed>> {
     let found = services.hosts.conversations(host, ids).await?;
     let limits = Limits::of(services, principal).await?;
-    let mut listed: Vec<_> = found
-        .into_iter()
-        .filter(|info| limits.admits(Path::new(info.cwd.as_deref().unwrap_or_default())))
-        .map(|info| Listed { address: Address::Conversation(host, info.id.clone()), info })
-        .collect();
+    let own = principal.project();
+    // Many conversations share a folder, and finding its project takes a walk up the tree.
+    let mut by_folder: HashMap<String, (bool, bool)> = HashMap::new();
+    let mut listed = Vec::new();
+    for mut info in found {
+        let (is_admitted, is_near) =
+            *by_folder.entry(info.cwd.clone().unwrap_or_default()).or_insert_with_key(|folder| {
+                let is_near = !folder.is_empty() && own == Some(Project::of(Path::new(folder)));
+                (limits.admits(Path::new(folder)), is_near)
+            });
+        if principal.author() == Author::Model {
+            info.first_prompt = None;
+        }
+        if is_admitted {
+            listed.push(Listed { address: Address::Conversation(host, info.id.clone()), info, is_near });
+        }
+    }
     listed.sort_by_key(|one| {
         let is_empty = one.info.blank && one.info.title.is_none();
-        (!one.is_in(principal.folder()), is_empty, Reverse(one.info.updated_at))
+        (!one.is_near, is_empty, Reverse(one.info.updated_at))
     });
     Ok(listed)
 }
@@ -160,10 +197,19 @@ pub(crate) async fn list(services: &Services, principal: &Principal) -> Result<V
             party: one.party(),
             state: state_of(&one.info),
             workspace: one.info.cwd.clone(),
-            same_workspace: one.is_in(principal.folder()),
+            same_workspace: one.is_near,
+            last_active: one.last_active(),
+            first_prompt: one.first_prompt(),
         }));
     }
-    let other = |party, state| TargetInfo { party, state, workspace: None, same_workspace: false };
+    let other = |party, state| TargetInfo {
+        party,
+        state,
+        workspace: None,
+        same_workspace: false,
+        last_active: None,
+        first_prompt: None,
+    };
     if let Principal::Person { conversation, .. } = principal {
         let rooms = rooms(services, conversation).await.unwrap_or_default();
         targets.extend(rooms.iter().map(|room| other(room_party(room), TargetState::Room)));

@@ -17,18 +17,19 @@ use crate::{
     authorize::{self, Intent, authorize},
     background::{Background, report},
     cancel::{Cancel, CancelJob},
-    capture::{Capture, Queued, Submission},
+    capture::{Capture, Queued, Submission, Target, sources},
     configuration::{Config, Configuration},
-    deliver::{self, ClaimRequest, Claimed, Deliver, EndClaim, RecordChanged},
+    deliver::{self, CheckClaims, ClaimRequest, Claimed, Deliver, EndClaim, RecordChanged},
     directory::{self, RegisterClient, TargetInfo},
     dispatch::Dispatch,
     erase::{self, Forgotten},
     error::Result,
     hosts::{Attachment, Hosts},
     journal::{FailDelivery, Journal, Request, Tx},
-    ports::{Clock, Environment, Host, Summarizers},
+    ports::{Clock, Environment, Host, Opened, Summarizers},
     principal::Principal,
     reader::{OpenReader, Reader},
+    recall::{self, Recall, Recalled},
     relay_setup::Setups,
     runs::Runs,
     services::Services,
@@ -47,6 +48,8 @@ pub struct Options {
     pub folder: PathBuf,
     pub open_reader: OpenReader,
     pub summarizers: Rc<dyn Summarizers>,
+    /// Those that are read from their files, and so are there from the start.
+    pub hosts: Vec<Host>,
     pub clock: Clock,
     pub is_running: IsRunning,
     /// False keeps writes and reads on the caller's thread, which makes a simulated history repeatable.
@@ -79,7 +82,7 @@ pub struct Engine {
 impl Engine {
     /// Migrates the store if need be, and takes up all that the last engine left undone.
     pub async fn start(mut store: Store, options: Options) -> Result<Self> {
-        let Options { folder, open_reader, summarizers, clock, is_running, has_threads } = options;
+        let Options { folder, open_reader, summarizers, hosts, clock, is_running, has_threads } = options;
         sideband_projections::upgrade(&mut store, clock())?;
         let arbiter = if has_threads { Arbiter::new().handle() } else { Arbiter::current() };
         let services = Rc::new(Services {
@@ -92,6 +95,9 @@ impl Engine {
             summarizers,
             clock,
         });
+        for host in hosts {
+            services.hosts.attach(host);
+        }
         let (summarize, deliver) = (Summarize::start(services.clone()), Deliver::start(services.clone()));
         let dispatch = Dispatch { services: services.clone(), summarize, deliver: deliver.clone() }.start();
         services.journal.listen(dispatch.clone().recipient());
@@ -114,6 +120,12 @@ impl Engine {
         // With damaged projections it still starts, so that it can be asked to rebuild them.
         report(engine.fail_unread_prints().await);
         report(engine.attendant.start().await);
+        for host in [HostKind::ClaudeCode, HostKind::Codex]
+            .into_iter()
+            .filter(|host| engine.services.hosts.has(*host))
+        {
+            report(engine.attendant.check_targets(host));
+        }
         report(engine.setups.resume());
         erase::start_retention(&engine.services);
         Ok(engine)
@@ -209,6 +221,29 @@ impl Engine {
         self.capture.send(submission).await?
     }
 
+    /// The conversation that a person names as a source; with no name, the one that they last worked in here.
+    pub async fn find_source(&self, principal: &Principal, name: Option<&Target>) -> Result<Address> {
+        sources::find(&self.services, principal, name).await
+    }
+
+    /// Freezes a conversation, to send from it.
+    pub async fn open(&self, principal: &Principal, source: &Address) -> Result<Opened> {
+        sources::open(&self.services, principal, source).await
+    }
+
+    pub async fn recall(&self, request: Recall) -> Result<Recalled> {
+        let viewer = self.viewer(&request.principal).await?;
+        // A model that asks in the turn which brought the capsule is quicker than the look at its record.
+        if let Some(conversation) = request.principal.conversation() {
+            report(self.deliver.send(CheckClaims(conversation.clone())).await?);
+        }
+        let job = self.services.reader.look_up(|db| jobs::resolve(db, &viewer, &request.job))??;
+        if job.claim().is_some() {
+            report(self.deliver.send(CheckClaims(job.reader().clone())).await?);
+        }
+        recall::recall(&self.services, &viewer, &self.services.job(&job.id)?, request).await
+    }
+
     pub async fn targets(&self, principal: &Principal) -> Result<Vec<TargetInfo>> {
         authorize(&self.services, principal, Intent::Look).await?;
         directory::list(&self.services, principal).await
@@ -242,8 +277,14 @@ impl Engine {
     }
 
     /// Replaces the body of a job in review with the sender's own text.
-    pub async fn edit(&self, principal: Principal, job: String, text: &str) -> Result<()> {
-        actions::edit(&self.services, principal, job, text).await
+    pub async fn edit(
+        &self,
+        principal: Principal,
+        job: String,
+        text: &str,
+        keeps_originals: bool,
+    ) -> Result<()> {
+        actions::edit(&self.services, principal, job, text, keeps_originals).await
     }
 
     /// Takes capsules out of the principal's inbox.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use sideband_events::{Address, Author};
+use sideband_events::{Address, Author, HostKind};
 use sideband_projections::{Participant, Viewer};
 use ts_rs::TS;
 
@@ -45,6 +45,15 @@ impl Principal {
             Self::Client { name, .. } => Some(Address::Agent(name.clone())),
             _ => self.conversation()?.host()?.agent(),
         }
+    }
+
+    /// The host in which it means a bare id or title. For the terminal and for clients, that is DSH.
+    pub fn own_host(&self) -> HostKind {
+        match self {
+            Self::Owner { .. } | Self::Client { .. } => None,
+            Self::Person { conversation, .. } | Self::Model { conversation, .. } => conversation.host(),
+        }
+        .unwrap_or(HostKind::Dsh)
     }
 
     pub fn folder(&self) -> Option<&Path> {

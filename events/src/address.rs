@@ -52,6 +52,8 @@ impl fmt::Display for HostKind {
 pub enum Address {
     /// One conversation of a host, by its id there. DSH calls it a Session.
     Conversation(HostKind, String),
+    /// The conversation of Claude Code or Codex that is yet to be started for this capsule.
+    Fresh(HostKind),
     /// An Agent Team Room.
     Room(String),
     /// The clients that give this name.
@@ -60,6 +62,8 @@ pub enum Address {
     File(String),
     /// The standard output of `sideband send`.
     Stdout,
+    /// The person who typed a note in a terminal.
+    Terminal,
 }
 
 impl Address {
@@ -78,9 +82,9 @@ impl Address {
     /// The host that it lives in. Nothing can be delivered to it while that host is absent.
     pub fn host(&self) -> Option<HostKind> {
         match self {
-            Self::Conversation(host, _) => Some(*host),
+            Self::Conversation(host, _) | Self::Fresh(host) => Some(*host),
             Self::Room(_) => Some(HostKind::Dsh),
-            Self::Agent(_) | Self::File(_) | Self::Stdout => None,
+            Self::Agent(_) | Self::File(_) | Self::Stdout | Self::Terminal => None,
         }
     }
 
@@ -98,7 +102,7 @@ impl Address {
         match self {
             Self::Conversation(..) => Waking::OnRequest,
             Self::Room(_) => Waking::Always,
-            Self::Agent(_) | Self::File(_) | Self::Stdout => Waking::Never,
+            Self::Fresh(_) | Self::Agent(_) | Self::File(_) | Self::Stdout | Self::Terminal => Waking::Never,
         }
     }
 }
@@ -142,10 +146,12 @@ impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Conversation(host, id) => write!(f, "{}:{id}", host.scheme()),
+            Self::Fresh(host) => write!(f, "new:{}", host.scheme()),
             Self::Room(id) => write!(f, "room:{id}"),
             Self::Agent(name) => write!(f, "agent:{name}"),
             Self::File(digest) => write!(f, "file:{digest}"),
             Self::Stdout => f.write_str("stdout"),
+            Self::Terminal => f.write_str("terminal"),
         }
     }
 }
@@ -155,14 +161,15 @@ impl FromStr for Address {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let invalid = || format!("{text:?} is not an address");
+        let host =
+            |scheme| HostKind::ALL.into_iter().find(|host| host.scheme() == scheme).ok_or_else(invalid);
         match text.split_once(':') {
+            Some(("new", scheme)) => Ok(Self::Fresh(host(scheme)?)),
             Some(("room", id)) => Ok(Self::Room(id.into())),
             Some(("agent", name)) => Ok(Self::Agent(name.into())),
             Some(("file", digest)) => Ok(Self::File(digest.into())),
-            Some((scheme, id)) => {
-                let host = HostKind::ALL.into_iter().find(|host| host.scheme() == scheme);
-                Ok(Self::Conversation(host.ok_or_else(invalid)?, id.into()))
-            }
+            Some((scheme, id)) => Ok(Self::Conversation(host(scheme)?, id.into())),
+            None if text == "terminal" => Ok(Self::Terminal),
             None if text == "stdout" => Ok(Self::Stdout),
             None => Err(invalid()),
         }

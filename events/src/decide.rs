@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    address::Waking,
+    address::{Address, Waking},
     event::{Claim, Exchange, Failure, Fault, JobEvent, Member, MemberOutcome, Seal, Summary, Usage},
-    handoff::{Delivery, Handoff, Route},
+    handoff::{Author, Delivery, Handoff, Route},
     job::{Handover, Job, State},
     texts::{IdRanges, TextRef},
 };
@@ -42,6 +42,7 @@ pub enum Command {
     Edit {
         body: TextRef,
         redacted: u32,
+        keeps_originals: bool,
     },
     Approve,
     Seal(Seal),
@@ -62,6 +63,11 @@ pub enum Command {
     /// A capsule that nobody has claimed is already in its target's record, as after a restored backup.
     Find,
     NoteUnreadable(TextRef),
+    Recall {
+        author: Author,
+        reader: Option<Address>,
+        messages: Vec<usize>,
+    },
     ListMembers(Vec<Member>),
     ChangeMember {
         member: String,
@@ -117,7 +123,9 @@ pub fn decide(job: Option<&Job>, command: Command) -> Result<Vec<JobEvent>, Conf
         (Summarizing, C::WriteSummary(summary)) => vec![SummaryWritten(summary)],
         (Queued | Summarizing, C::FailSummary(failure)) => vec![JobFailed(failure)],
 
-        (Review, C::Edit { body, redacted }) => vec![SummaryEdited { body, redacted }],
+        (Review, C::Edit { body, redacted, keeps_originals }) => {
+            vec![SummaryEdited { body, redacted, keeps_originals }]
+        }
         (Review, C::Approve) => vec![JobApproved],
         (Review, C::Retry(route)) => vec![JobRetried { route, fresh: true }],
 
@@ -147,6 +155,10 @@ pub fn decide(job: Option<&Job>, command: Command) -> Result<Vec<JobEvent>, Conf
             events
         }
         (Delivered, C::Dismiss) if job.is_waiting() => vec![JobDismissed],
+        (Received, C::Recall { .. }) if job.erased => return Err(Conflict::Erased),
+        (Received, C::Recall { author, reader, messages }) if job.originals => {
+            vec![OriginalsRecalled { author, reader, messages }]
+        }
 
         (Delivering, C::ListMembers(members)) if job.is_for_room() && !sending && !job.cancel_requested => {
             vec![MembersListed { members }]

@@ -5,7 +5,7 @@ use ts_rs::TS;
 
 use crate::{
     address::Address,
-    handoff::{Handoff, Route},
+    handoff::{Author, Handoff, Route},
     texts::{IdRanges, TextRef},
 };
 
@@ -45,6 +45,9 @@ pub enum JobEvent {
     SummaryEdited {
         body: TextRef,
         redacted: u32,
+        /// What the edit took out is still in the originals, so they go along only if the sender says so.
+        #[serde(default)]
+        keeps_originals: bool,
     },
     JobApproved,
     /// Delivery begins, and these are the bytes that the target gets.
@@ -66,6 +69,12 @@ pub enum JobEvent {
         detail: TextRef,
     },
     JobReceived,
+    /// The receiver was given text of the messages at these positions. `reader` is absent for the terminal.
+    OriginalsRecalled {
+        author: Author,
+        reader: Option<Address>,
+        messages: Vec<usize>,
+    },
     /// The Room's members at delivery.
     MembersListed {
         members: Vec<Member>,

@@ -49,6 +49,24 @@ pub struct Handoff {
     /// The limits that the sender set for this job alone, by their settings' names.
     #[serde(default)]
     pub limits: BTreeMap<String, u64>,
+    /// The conversation in which a person ordered it, where that is not the source, as with `pull`.
+    #[serde(default)]
+    pub ordered_in: Option<Address>,
+    /// Where the source works.
+    #[serde(default)]
+    pub folder: Option<TextRef>,
+    /// What is checked out there, with its commit.
+    #[serde(default)]
+    pub branch: Option<TextRef>,
+    /// The receiver may search the snapshot.
+    #[serde(default)]
+    pub originals: bool,
+    /// What follows the summary in the body: the source's work, and the capsules that it received.
+    #[serde(default)]
+    pub annex: Option<TextRef>,
+    /// The jobs whose capsules the annex quotes, oldest first.
+    #[serde(default)]
+    pub carried: Vec<String>,
 }
 
 impl Handoff {
@@ -58,10 +76,18 @@ impl Handoff {
     }
 
     pub(crate) fn texts(&self) -> Vec<TextRef> {
-        [Some(self.snapshot), self.focus, self.source_title, self.target_title]
-            .into_iter()
-            .flatten()
-            .collect()
+        [
+            Some(self.snapshot),
+            self.focus,
+            self.source_title,
+            self.target_title,
+            self.folder,
+            self.branch,
+            self.annex,
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
     }
 }
 
@@ -85,6 +111,8 @@ pub enum Scope {
     Last(u32),
     All,
     New,
+    /// None: the sender typed the text with the command.
+    Note,
 }
 
 impl fmt::Display for Scope {
@@ -93,6 +121,7 @@ impl fmt::Display for Scope {
             Self::Last(count) => write!(f, "last {count}"),
             Self::All => f.write_str("all"),
             Self::New => f.write_str("new"),
+            Self::Note => f.write_str("note"),
         }
     }
 }
@@ -132,6 +161,8 @@ pub enum Route {
     Host { provider: String, model: String },
     /// An OpenAI-compatible server. `key_env` names the key's variable; the key is never stored.
     Endpoint { url: String, model: String, key_env: Option<String> },
+    /// The command line of Claude Code or Codex, on the login of the home with this digest.
+    Login { host: HostKind, model: Option<String>, home: String },
     /// The extractive summarizer, which calls no model.
     BuiltIn,
     /// Nothing: the sender wrote the notes.
@@ -140,7 +171,7 @@ pub enum Route {
 
 impl Route {
     pub fn calls_a_model(&self) -> bool {
-        matches!(self, Self::Host { .. } | Self::Endpoint { .. })
+        matches!(self, Self::Host { .. } | Self::Endpoint { .. } | Self::Login { .. })
     }
 }
 
@@ -149,6 +180,8 @@ impl fmt::Display for Route {
         match self {
             Self::Host { provider, model } => write!(f, "{provider}/{model}"),
             Self::Endpoint { model, .. } => write!(f, "{model} (endpoint)"),
+            Self::Login { host, model: Some(model), .. } => write!(f, "{model} ({host})"),
+            Self::Login { host, model: None, .. } => write!(f, "{host}'s default model"),
             Self::BuiltIn => f.write_str("built-in extractive (no model)"),
             Self::Verbatim => f.write_str("none (the sender's own notes)"),
         }

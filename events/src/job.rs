@@ -88,12 +88,16 @@ pub struct Job {
     pub spend: Spend,
     pub summary: Option<Summary>,
     pub edited: bool,
+    /// The receiver may search the snapshot.
+    pub originals: bool,
     pub seal: Option<Seal>,
     /// The capsule has been in the target's inbox.
     pub arrived: bool,
     /// `wakeup` while a turn is owed or was had, `quiet` once the wake is dropped.
     pub delivery: Delivery,
     pub handover: Handover,
+    /// The conversation that has taken the capsule out of a shared inbox, or that was started for it.
+    pub taken_by: Option<Address>,
     /// Why the target's record could not be understood at the last look.
     pub unreadable: Option<TextRef>,
     /// The capsule once went out to a reader or a member, and no receipt came back.
@@ -124,6 +128,7 @@ impl Job {
             spend: Spend::default(),
             summary: None,
             edited: false,
+            originals: handoff.originals,
             seal: None,
             arrived: false,
             delivery: handoff.delivery,
@@ -131,6 +136,7 @@ impl Job {
                 Address::Room(_) => Handover::Room { members: Vec::new() },
                 _ => Handover::Inbox { claim: None, releases: 0 },
             },
+            taken_by: None,
             unreadable: None,
             exposed: false,
             cancel_requested: false,
@@ -161,7 +167,15 @@ impl Job {
     pub fn reader(&self) -> &Address {
         match self.claim() {
             Some(Claim { proof: Proof::Record { conversation: Some(conversation), .. }, .. }) => conversation,
-            _ => &self.handoff.target,
+            _ => self.addressee(),
+        }
+    }
+
+    /// Whose inbox the capsule goes to. A fresh conversation has an address only from its first claim on.
+    pub fn addressee(&self) -> &Address {
+        match (&self.handoff.target, &self.taken_by) {
+            (Address::Fresh(_), Some(conversation)) => conversation,
+            (target, _) => target,
         }
     }
 
@@ -231,13 +245,13 @@ pub fn evolve(job: Option<Job>, record: &Record, event: &JobEvent) -> Option<Job
         (job, _) => job?,
     };
     job.last_seq = record.seq;
-    // A migration seals jobs that ended long ago, which is no news about them.
-    if !matches!(event, CapsuleSealed(_)) {
+    // Both happen to jobs that ended long ago, the first in a migration, and are no news about them.
+    if !matches!(event, CapsuleSealed(_) | OriginalsRecalled { .. }) {
         job.updated_at = record.at;
     }
     job.handover.evolve(event);
     match event {
-        JobQueued(_) | MembersListed { .. } => {}
+        JobQueued(_) | MembersListed { .. } | OriginalsRecalled { .. } => {}
         SummaryStarted { parts } => (job.state, job.parts, job.parts_done) = (State::Summarizing, *parts, 0),
         SummaryResumed => job.resumes += 1,
         CallStarted { .. } => {
@@ -265,7 +279,8 @@ pub fn evolve(job: Option<Job>, record: &Record, event: &JobEvent) -> Option<Job
             (job.summary, job.failure) = (Some(*summary), None);
             (job.parts, job.parts_done) = (summary.parts, summary.parts);
         }
-        SummaryEdited { body, redacted } => {
+        SummaryEdited { body, redacted, keeps_originals } => {
+            job.originals = job.handoff.originals && *keeps_originals;
             (job.edited, job.seal) = (true, None);
             if let Some(summary) = &mut job.summary {
                 summary.body = *body;
@@ -280,7 +295,13 @@ pub fn evolve(job: Option<Job>, record: &Record, event: &JobEvent) -> Option<Job
         }
         WakeRequested => job.delivery = Delivery::Wakeup,
         WakeDropped => job.delivery = Delivery::Quiet,
-        CapsuleClaimed(_) => job.unreadable = None,
+        CapsuleClaimed(claim) => {
+            job.unreadable = None;
+            job.taken_by = match &claim.proof {
+                Proof::Record { conversation, .. } => conversation.clone(),
+                Proof::Word => None,
+            };
+        }
         ClaimReleased { unseen } => {
             job.exposed |= !unseen;
             job.unreadable = None;
@@ -297,6 +318,7 @@ pub fn evolve(job: Option<Job>, record: &Record, event: &JobEvent) -> Option<Job
         JobRetried { route, fresh } => {
             if *fresh {
                 (job.summary, job.seal, job.edited, job.fresh_after) = (None, None, false, record.seq);
+                job.originals = job.handoff.originals;
             }
             job.state = if job.summary.is_some() { State::Delivering } else { State::Queued };
             (job.route, job.failure, job.resumes) = (route.clone(), None, 0);

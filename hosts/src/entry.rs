@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use sideband_events::snapshot::Role;
+use ts_rs::TS;
 
 /// A program whose conversations can be listed and read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -30,8 +31,9 @@ pub struct Message {
 }
 
 /// How a command ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[ts(rename = "CommandOutcome")]
 pub enum Outcome {
     Succeeded,
     Failed {

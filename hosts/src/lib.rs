@@ -6,7 +6,7 @@ pub mod chat;
 mod claude;
 mod codex;
 mod conversation;
-mod cut;
+pub mod cut;
 mod entry;
 mod error;
 mod folders;

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 pub use crate::entry::Outcome;
 use crate::{cut, entry::Entry, error::Result};
@@ -24,7 +25,7 @@ pub enum Reach<'a> {
 }
 
 /// Every list is newest first.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Work {
     /// Paths as the host recorded them, each once. Edits that failed or were made through a shell are not here.
@@ -38,14 +39,16 @@ pub struct Work {
     pub received: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[ts(rename = "WorkCommand")]
 pub struct Command {
     pub line: String,
     pub outcome: Outcome,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
+#[ts(rename = "WorkFailure")]
 pub struct Failure {
     pub command: Command,
     /// How many commands ran after it. One of them may have put it right.

@@ -124,3 +124,8 @@ pub(crate) fn publish_socket<T>(
     fs::rename(&staged, &path)?;
     Ok((listener, Published { id: FileId::of(&path), path, _private_folder: elsewhere }))
 }
+
+/// Hands this process and its terminal over to `command`. It returns only if that cannot be started.
+pub fn become_program(mut command: std::process::Command) -> std::io::Error {
+    std::os::unix::process::CommandExt::exec(&mut command)
+}

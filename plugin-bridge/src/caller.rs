@@ -3,17 +3,22 @@
 use std::{
     cell::RefCell,
     collections::{BTreeSet, HashMap},
+    rc::Rc,
     sync::Arc,
 };
 
-use sideband_actors::{Attachment, ClaimRequest, Claimed, Engine, Result, ports::Environment};
-use sideband_events::Proof;
+use sideband_actors::{
+    Attachment, ClaimRequest, Claimed, Engine, Order, Principal, Queued, Result, Submission,
+    ports::{Environment, Opened},
+};
+use sideband_events::{Address, Proof};
 use tokio_util::sync::CancellationToken;
 
-use crate::rpc::Peer;
+use crate::{agents::Homes, rpc::Peer};
 
 pub(crate) struct Caller {
     pub engine: Engine,
+    pub homes: Rc<Homes>,
     pub peer: Peer,
     /// Cancel it to have the engine leave.
     pub leave: CancellationToken,
@@ -30,13 +35,30 @@ pub(crate) struct Caller {
 }
 
 impl Caller {
-    pub fn new(engine: Engine, peer: Peer, leave: CancellationToken) -> Self {
+    pub fn new(engine: Engine, homes: Rc<Homes>, peer: Peer, leave: CancellationToken) -> Self {
         let (environment, attachment, prints, known_asks, open_claims) = Default::default();
-        Self { engine, peer, leave, environment, attachment, prints, known_asks, open_claims }
+        Self { engine, homes, peer, leave, environment, attachment, prints, known_asks, open_claims }
     }
 
     pub fn environment(&self) -> Arc<Environment> {
         self.environment.borrow().clone()
+    }
+
+    /// Queues an order's jobs. Those for standard output are this caller's to print.
+    pub async fn send(
+        &self,
+        request: String,
+        principal: Principal,
+        opened: Opened,
+        order: Order,
+    ) -> Result<Vec<Queued>> {
+        let (Opened { source, boundary, conversation }, environment) = (opened, self.environment());
+        let submission =
+            Submission { request, principal, environment, source, order, boundary, conversation };
+        let queued = self.engine.send(submission).await?;
+        let prints = queued.iter().filter(|job| job.target.address == Address::Stdout);
+        self.prints.borrow_mut().extend(prints.map(|job| job.id.clone()));
+        Ok(queued)
     }
 
     pub async fn claim(&self, request: ClaimRequest) -> Result<Claimed> {

@@ -8,11 +8,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use sideband_actors::{Order, Principal, Queued, Source};
+use sideband_actors::{Order, Principal, Queued, Source, ports::Work};
 
 use crate::{
     VERSION,
-    host_methods::{CountConversation, ReadConversation},
+    host_methods::{CountConversation, ReadConversation, ReadWork},
     in_memory::InMemory,
     launch::{Launched, launch},
     methods::{CaptureRef, Hello, Submit, Welcome},
@@ -135,6 +135,7 @@ impl Client {
                 let CountConversation { capture, span } = request.params()?;
                 rpc::answer(&conversation(capture)?.length(&span))
             }
+            ReadWork::NAME => rpc::answer(&Work::default()),
             _ => Err(request.unknown()),
         }
     }

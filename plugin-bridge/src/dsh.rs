@@ -1,20 +1,21 @@
 //! The actors' ports, as calls over a client's connection.
 
-use std::{rc::Rc, time::Duration};
+use std::{rc::Rc, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use sideband_actors::ports::{
     BeginRun, Completion, Conversation, ConversationInfo, Creator, Directory, Host, HostError, HostResult,
-    Mail, MemberMessage, ModelName, ModelRequest, Models, NewConversation, Page, RecordQuery, Records,
-    RoomInfo, Rooms, RunPrompt, RunQuery, RunView, Span, Tasks, Wake, Waker,
+    Mail, MemberMessage, ModelName, ModelRequest, Models, NewConversation, Opened, Page, RecordQuery,
+    Records, RoomInfo, Rooms, RunPrompt, RunQuery, RunView, Span, Tasks, Wake, Waker, Work,
 };
 use sideband_events::{HostKind, receipt::Evidence};
 use sideband_relay::Permission;
 
 use crate::{
     host_methods::{
-        Complete, CountConversation, GetDefaultModel, GetPermission, GetUrl, ListConversations, ListRooms,
-        ListWorkspaces, ReadConversation, StopRun,
+        CloseConversation, Complete, CountConversation, GetDefaultModel, GetPermission, GetUrl,
+        ListConversations, ListRooms, ListWorkspaces, OpenConversation, OpenedConversation, ReadConversation,
+        ReadWork, StopRun,
     },
     rpc::{self, Method, Peer},
 };
@@ -65,6 +66,16 @@ impl Directory for Plugin {
 
     async fn permission(&self, conversation: String) -> HostResult<Option<Permission>> {
         ask(&self.0, GetPermission { conversation }).await
+    }
+
+    async fn open(&self, conversation: String) -> HostResult<Opened> {
+        let OpenedConversation { source, capture, boundary } =
+            ask(&self.0, OpenConversation { conversation }).await?;
+        Ok(Opened {
+            source,
+            boundary,
+            conversation: Arc::new(Frozen { peer: self.0.clone(), capture, is_own: true }),
+        })
     }
 }
 
@@ -140,8 +151,25 @@ impl Tasks for Plugin {
 
 /// A conversation that a client has frozen, and serves on request.
 pub(crate) struct Frozen {
-    pub peer: Peer,
-    pub capture: String,
+    peer: Peer,
+    capture: String,
+    /// The engine asked for it, and so must say when it is done with it.
+    is_own: bool,
+}
+
+impl Frozen {
+    /// One that came with a request, and lasts until that is answered.
+    pub fn lent(peer: Peer, capture: String) -> Self {
+        Self { peer, capture, is_own: false }
+    }
+}
+
+impl Drop for Frozen {
+    fn drop(&mut self) {
+        if self.is_own {
+            self.peer.notify(&CloseConversation { capture: self.capture.clone() });
+        }
+    }
 }
 
 #[async_trait(?Send)]
@@ -152,5 +180,9 @@ impl Conversation for Frozen {
 
     async fn count(&self, span: Span) -> HostResult<usize> {
         ask(&self.peer, CountConversation { capture: self.capture.clone(), span }).await
+    }
+
+    async fn work(&self, span: Span) -> HostResult<Work> {
+        ask(&self.peer, ReadWork { capture: self.capture.clone(), span }).await
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use sideband_actors::ports::{
     BeginRun, Completion, ConversationInfo, Mail, MemberMessage, ModelName, ModelRequest, NewConversation,
-    Page, RecordQuery, RoomInfo, RunPrompt, RunQuery, RunView, Span, Wake,
+    Page, RecordQuery, RoomInfo, RunPrompt, RunQuery, RunView, Source, Span, Wake, Work,
 };
 use sideband_events::receipt::Evidence;
 use sideband_relay::Permission;
@@ -43,6 +43,9 @@ host_methods! {
     "url": GetUrl => Option<String>,
     "readConversation": ReadConversation => Page,
     "countConversation": CountConversation => usize,
+    "readWork": ReadWork => Work,
+    "openConversation": OpenConversation => OpenedConversation,
+    "closeConversation": CloseConversation => (),
     "trace": TraceLine => (),
 }
 
@@ -91,6 +94,31 @@ pub struct ReadConversation {
 pub struct CountConversation {
     pub capture: String,
     pub span: Span,
+}
+
+/// The span's `skip` is 0.
+#[derive(Serialize, Deserialize, TS)]
+pub struct ReadWork {
+    pub capture: String,
+    pub span: Span,
+}
+
+/// Freezes a conversation without loading it, until [`CloseConversation`] or the end of the connection.
+#[derive(Serialize, Deserialize, TS)]
+pub struct OpenConversation {
+    pub conversation: String,
+}
+
+#[derive(Serialize, Deserialize, TS)]
+pub struct OpenedConversation {
+    pub source: Source,
+    pub capture: String,
+    pub boundary: u64,
+}
+
+#[derive(Serialize, Deserialize, TS)]
+pub struct CloseConversation {
+    pub capture: String,
 }
 
 /// A line of the engine's trace, for the host's own log. It holds ids, and never text.

@@ -1,5 +1,6 @@
 //! The engine's edge: its socket, the methods and tools that it serves there, and the client that reaches it.
 
+mod agents;
 mod caller;
 pub mod client;
 mod dsh;

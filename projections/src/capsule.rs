@@ -14,6 +14,14 @@ pub fn body(db: &Connection, job: &Job) -> Result<Option<String>> {
     job.summary.filter(|_| !job.erased).map(|summary| texts::require(db, summary.body)).transpose()
 }
 
+/// The body without its annex. An edit makes the two one.
+pub fn summary(db: &Connection, job: &Job) -> Result<Option<String>> {
+    let Some(body) = body(db, job)? else { return Ok(None) };
+    let annex =
+        job.handoff.annex.filter(|_| !job.edited).map(|annex| texts::require(db, annex)).transpose()?;
+    Ok(Some(annex.and_then(|annex| Some(body.strip_suffix(&annex)?.into())).unwrap_or(body)))
+}
+
 /// The whole capsule; `None` before there is a summary, and after erasure.
 pub fn render(db: &Connection, job: &Job) -> Result<Option<String>> {
     let Some(summary) = job.summary.filter(|_| !job.erased) else { return Ok(None) };

@@ -18,6 +18,8 @@ pub(crate) fn opening(db: &Connection, job: &Job, summary: &Summary) -> Result<S
     let mut summarizer = match &job.route {
         Route::Host { provider, model } => format!("{provider}/{model}"),
         Route::Endpoint { model, .. } => format!("{model} (endpoint)"),
+        // A job of format 1 can be retried on it.
+        Route::Login { .. } => job.route.to_string(),
         Route::BuiltIn => "built-in extractive (no model)".into(),
         Route::Verbatim => "none (the sender's own notes)".into(),
     };

@@ -1,6 +1,6 @@
 //! The capsule's header, which says where its text came from. Sealed capsules keep the one that they got.
 
-use sideband_events::{Address, Connection, Coverage, HostKind, Job, Result, Summary, TextRef, texts};
+use sideband_events::{Address, Connection, Coverage, HostKind, Job, Result, Scope, Summary, TextRef, texts};
 use sideband_text::frame::one_line;
 
 use crate::words::{counted, timestamp};
@@ -15,6 +15,15 @@ pub(crate) fn opening(db: &Connection, job: &Job, summary: &Summary) -> Result<S
         Address::Conversation(HostKind::Dsh, id) => id.clone(),
         other => other.to_string(),
     };
+    let scope = match handoff.scope {
+        Scope::Note => "a note that the sender typed".into(),
+        scope => format!("{scope} visible messages"),
+    };
+    let originals = format!(
+        "{}; search them with the recall tool, or `sideband recall {} QUERY`",
+        counted(coverage.messages, "message"),
+        job.id
+    );
     let redacted = handoff.redacted + summary.redacted;
     let parts = if summary.parts > 1 { format!(", in {} parts", summary.parts) } else { String::new() };
 
@@ -28,7 +37,7 @@ pub(crate) fn opening(db: &Connection, job: &Job, summary: &Summary) -> Result<S
     line("Source Session", Some(source));
     line("Captured", Some(timestamp(handoff.captured_at)));
     line("Source command boundary", Some(handoff.boundary.to_string()));
-    line("Scope", Some(format!("{} visible messages", handoff.scope)));
+    line("Scope", Some(scope));
     line("Focus", text(handoff.focus)?);
     line("Source title", text(handoff.source_title)?);
     line(
@@ -40,6 +49,9 @@ pub(crate) fn opening(db: &Connection, job: &Job, summary: &Summary) -> Result<S
     line("Secrets redacted", (redacted > 0).then(|| redacted.to_string()));
     line("Summarizer", Some(format!("{}{parts}", job.route)));
     line("Edited by the sender", job.edited.then(|| "yes".into()));
+    line("Folder", text(handoff.folder)?);
+    line("Branch", text(handoff.branch)?);
+    line("Originals", job.originals.then_some(originals));
     Ok(format!("{opening}{NOTICE}\n\n<sideband_capsule>\n"))
 }
 

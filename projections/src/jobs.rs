@@ -60,10 +60,15 @@ pub(crate) fn put(db: &Connection, job: &Job) -> Result<()> {
         job.first_seq,
         &job.id,
         job.handoff.source.to_string(),
-        job.handoff.target.to_string(),
+        job.addressee().to_string(),
         Phase::of(job).map(Phase::name),
         rmp_serde::to_vec(job).map_err(damaged)?,
     ))?;
+    // Apart from the rest, which then leaves the index on targets alone.
+    if *job.addressee() != job.handoff.target {
+        db.prepare_cached("UPDATE jobs SET target = ? WHERE first_seq = ?")?
+            .execute((job.addressee().to_string(), job.first_seq))?;
+    }
     Ok(())
 }
 
@@ -221,6 +226,17 @@ pub fn new_mark(
         }
     }
     Ok(mark)
+}
+
+/// Whether a capsule that was addressed to `target` has been received.
+pub fn any_received(db: &Connection, target: &Address) -> Result<bool> {
+    let mut is_found = false;
+    let sql = "SELECT job FROM jobs WHERE target = ? ORDER BY first_seq DESC";
+    visit(db, sql, [target.to_string()], |job| {
+        is_found = job.state == State::Received;
+        Ok(if is_found { Break(()) } else { Continue(()) })
+    })?;
+    Ok(is_found)
 }
 
 /// How many wakeups models have sent to `target` since `since`.

@@ -1,9 +1,10 @@
 //! The languages that Sideband speaks, and how the values inside a sentence read in each.
 
-use std::path::PathBuf;
+use std::{fmt, path::PathBuf};
 
+use chrono::SecondsFormat;
 use serde::{Deserialize, Serialize};
-use sideband_events::{Address, Conflict, HostKind, RunConflict, RunState, State};
+use sideband_events::{Address, Conflict, HostKind, RunConflict, RunState, State, Time};
 use ts_rs::TS;
 
 use crate::{
@@ -75,13 +76,39 @@ impl Say for Typed {
     }
 }
 
-/// What someone may have meant.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
-pub struct Candidates(pub Vec<Party>);
+/// What someone may have meant, with what tells it from the others.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Candidate {
+    #[serde(flatten)]
+    pub party: Party,
+    pub folder: Option<String>,
+    pub last_active: Option<Time>,
+    pub first_prompt: Option<String>,
+}
 
-impl FromIterator<Party> for Candidates {
-    fn from_iter<I: IntoIterator<Item = Party>>(parties: I) -> Self {
-        Self(parties.into_iter().take(8).collect())
+impl From<Party> for Candidate {
+    fn from(party: Party) -> Self {
+        Self { party, folder: None, last_active: None, first_prompt: None }
+    }
+}
+
+impl fmt::Display for Candidate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let folder = self.folder.as_ref().map(|folder| shorten(folder, 200));
+        let time = self.last_active.map(|time| time.to_rfc3339_opts(SecondsFormat::Secs, true));
+        let prompt = self.first_prompt.as_ref().map(|prompt| format!("begins \"{prompt}\""));
+        write!(f, "{}", self.party)?;
+        [folder, time, prompt].into_iter().flatten().try_for_each(|fact| write!(f, " · {fact}"))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Candidates(pub Vec<Candidate>);
+
+impl<T: Into<Candidate>> FromIterator<T> for Candidates {
+    fn from_iter<I: IntoIterator<Item = T>>(candidates: I) -> Self {
+        Self(candidates.into_iter().take(8).map(Into::into).collect())
     }
 }
 
@@ -90,7 +117,7 @@ impl Say for Candidates {
         if self.0.is_empty() {
             return String::new();
         }
-        let lines: Vec<String> = self.0.iter().map(Party::to_string).collect();
+        let lines: Vec<String> = self.0.iter().map(Candidate::to_string).collect();
         format!("\n{}{}", language.pick("Candidates:", "候选："), lines.say(language))
     }
 }

@@ -22,7 +22,7 @@ pub mod verify;
 mod viewer;
 pub mod words;
 
-pub use language::{Candidates, Language, Say, Typed};
+pub use language::{Candidate, Candidates, Language, Say, Typed};
 pub use party::Party;
 pub use projector::{Projector, is_current, rebuild};
 pub use refusal::Refusal;

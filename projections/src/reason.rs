@@ -1,6 +1,8 @@
 //! Says in words why a job stands where it does, and what to do about it.
 
-use sideband_events::{Connection, Failure, Fault, Job, Member, MemberOutcome, Result, Route, Scope, State};
+use sideband_events::{
+    Address, Connection, Failure, Fault, Job, Member, MemberOutcome, Result, Route, Scope, State,
+};
 
 use crate::{attendance::awaited_host, capsule::line};
 
@@ -21,6 +23,9 @@ pub(crate) fn of(db: &Connection, job: &Job) -> Result<Option<String>> {
         }
         (State::Summarizing, Some(failure)) => Some(format!("trying again: {}", cause(db, job, failure)?)),
         _ if job.cancel_requested => Some("a cancel waits to learn whether the target got it".into()),
+        (State::Delivered, _) if matches!(job.addressee(), Address::Fresh(_)) => {
+            Some("waiting for its conversation to be opened".into())
+        }
         (State::Review, _) => Some("waiting for `approve` or `cancel`".into()),
         (State::Delivering | State::Delivered, _) if !job.members().is_empty() => Some(members(db, job)?),
         _ => None,

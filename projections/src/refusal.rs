@@ -140,10 +140,10 @@ refusals! {
 
     // Targets.
     AmbiguousTarget { typed: Typed, count: usize, candidates: Candidates } =>
-        "{typed} is ambiguous: it names {count} Sessions; use an id{candidates}",
+        "{typed} is ambiguous: it names {count} conversations; use an id{candidates}",
         "{typed} 不唯一：它对应 {count} 个会话；请改用 id{candidates}";
     TargetIsSender { target: Party, candidates: Candidates } =>
-        "{target} is this Session itself, so it takes no handoff{candidates}",
+        "{target} is the sender itself, so it takes no handoff{candidates}",
         "{target} 就是当前会话，不能接收移交{candidates}";
     TargetIsSubagent { target: Party, candidates: Candidates } =>
         "{target} is a subagent, so it takes no handoff{candidates}",
@@ -151,21 +151,72 @@ refusals! {
     TargetIsArchived { target: Party, candidates: Candidates } =>
         "{target} is archived, so it takes no handoff{candidates}",
         "{target} 已归档，不能接收移交{candidates}";
-    UnquotedTitle { typed: Typed, candidates: Candidates } =>
-        "{typed} is a title: put it in quotes, or after @{candidates}",
-        "{typed} 是标题：请加上引号，或放在 @ 之后{candidates}";
     PrefixTooShort { typed: Typed, min: usize, candidates: Candidates } =>
         "{typed} is too short: an id prefix needs {min} characters{candidates}",
         "{typed} 太短：id 前缀至少需要 {min} 个字符{candidates}";
-    UnknownTitle { typed: Typed, candidates: Candidates } =>
-        "unknown target {typed}: no Session has that whole title, or that id{candidates}",
-        "未知目标 {typed}：没有会话使用这个完整标题或 id{candidates}";
-    UnknownId { typed: Typed, candidates: Candidates } =>
-        "unknown target {typed}: no Session has that id; a title needs quotes, and a focus needs --focus{candidates}",
-        "未知目标 {typed}：没有会话使用这个 id；标题需要引号，重点需要 --focus{candidates}";
-    NewNeedsSession =>
-        "`new` takes its workspace from the sending Session, and there is none; name a Session",
-        "`new` 沿用发送方会话的工作区，但这里没有发送方会话；请指定一个会话";
+    UnknownSession { typed: Typed, candidates: Candidates } =>
+        "unknown target {typed}: no Session has that id or whole title; several words need quotes, and a focus needs --focus{candidates}",
+        "未知目标 {typed}：没有会话使用这个 id 或完整标题；多个词请加引号，重点请用 --focus{candidates}";
+    UnknownConversation { typed: Typed, host: HostKind, candidates: Candidates } =>
+        "no conversation of {host} has the id or whole title {typed}; several words need quotes, and a focus needs --focus{candidates}",
+        "{host} 中没有对话使用 id 或完整标题 {typed}；多个词请加引号，重点请用 --focus{candidates}";
+    LatestIsNoTarget { candidates: Candidates } =>
+        "`latest` names only a source, since it can change while you type; name the target by its id{candidates}",
+        "`latest` 只能用作来源，因为它随时可能改变；请用 id 指定目标{candidates}";
+    NotASource =>
+        "a source is one conversation, such as claude:<id>, codex:latest or session:<id>",
+        "来源必须是一个对话，例如 claude:<id>、codex:latest 或 session:<id>";
+    SourceIsSubagent { source: Party } =>
+        "{source} is a subagent; name the conversation that started it",
+        "{source} 是子代理；请指定启动它的对话";
+    NoLatest { folder: PathBuf } =>
+        "no conversation was found in the project at {folder}; name one, as `targets` lists them",
+        "在 {folder} 项目中没有找到对话；请按 `targets` 的列表指定一个";
+    SeveralLatest { candidates: Candidates } =>
+        "several conversations in this project were active in the last hour; name one with --from{candidates}",
+        "此项目中有多个对话在最近一小时内活动过；请用 --from 指定一个{candidates}";
+    UnreadableSource { source: Address, why: String } =>
+        "{source} cannot be read: {why}",
+        "无法读取 {source}：{why}";
+    NewNeedsFolder =>
+        "a new conversation takes its folder from the source, which has none; name a conversation",
+        "新对话使用来源的文件夹，而来源没有文件夹；请指定一个对话";
+    CannotStart { host: HostKind, why: String } =>
+        "a new conversation of {host} would not get the capsule: {why}",
+        "{host} 的新对话将收不到胶囊：{why}";
+    NoteTooLong { chars: usize, max: usize } =>
+        "the note has {chars} characters; shorten it to {max} (maxSummaryChars)",
+        "便条有 {chars} 个字符；请缩短到 {max} 个以内（maxSummaryChars）";
+    NoteNeeded =>
+        "`note` needs a target and then text: note TARGET[,TARGET] TEXT",
+        "`note` 需要目标和文字：note TARGET[,TARGET] TEXT";
+    OneSourceNeeded =>
+        "`pull` needs one source: pull SOURCE --focus QUESTION; `targets` lists them",
+        "`pull` 需要一个来源：pull SOURCE --focus 问题；`targets` 会列出对话";
+    UnknownPart { typed: Typed } =>
+        "--with takes work, originals, received or all, and not {typed}",
+        "--with 接受 work、originals、received 或 all，不接受 {typed}";
+    UnknownHost { typed: Typed } =>
+        "unknown host {typed}; use dsh, claude-code or codex",
+        "未知宿主 {typed}；请用 dsh、claude-code 或 codex";
+    QueryNeeded =>
+        "say what to recall: some words to search for, or the number of a message",
+        "请说明要查找什么：若干搜索词，或一条消息的编号";
+    NoOriginals { job: String } =>
+        "{job} came without its originals; its sender can send again with --with originals",
+        "{job} 没有附带原始消息；发送方可以用 --with originals 重新发送";
+    OriginalsErased { job: String } =>
+        "the originals of {job} have been erased",
+        "{job} 的原始消息已被清除";
+    NotYetReceived { job: String } =>
+        "only its receiver can recall from {job}, and only once it is received",
+        "只有接收方才能查找 {job} 的原始消息，且须在接收之后";
+    NoSuchMessage { count: usize } =>
+        "there is no such message: they are numbered 1 to {count}",
+        "没有这条消息：编号为 1 到 {count}";
+    NoSuchPage { count: usize } =>
+        "there is no such page: the last of that message is {count}",
+        "没有这一页：该消息的最后一页是 {count}";
     RoomsOff =>
         "Room targets are turned off (allowRoomTargets)",
         "Room 目标已关闭（allowRoomTargets）";

@@ -48,6 +48,8 @@ pub struct Status {
     pub first_line: Option<String>,
     pub members: Vec<MemberStatus>,
     pub edited: bool,
+    /// The receiver may search the captured messages.
+    pub originals: bool,
     pub erased: bool,
     pub actions: Vec<Action>,
 }
@@ -68,7 +70,7 @@ impl Status {
             state: job.state,
             author: handoff.author,
             source: party(&handoff.source, handoff.source_title)?,
-            target: party(&handoff.target, handoff.target_title)?,
+            target: party(job.addressee(), handoff.target_title)?,
             scope: handoff.scope,
             focus: handoff
                 .focus
@@ -88,6 +90,7 @@ impl Status {
             first_line: capsule::body(db, job)?.map(|body| capsule::first_line(&body)),
             members: members.collect::<Result<_>>()?,
             edited: job.edited,
+            originals: job.originals && !job.erased,
             erased: job.erased,
             actions: Action::ALL.into_iter().filter(|action| action.fits(viewer, job)).collect(),
         })
@@ -118,6 +121,7 @@ impl Status {
             counted(calls, "model call")
         ));
         lines.extend(self.members.iter().map(|member| format!("Member {}: {}", member.name, member.outcome)));
+        lines.extend(self.originals.then(|| "Originals: the receiver may search them".into()));
         lines.extend(self.erased.then(|| "Text: erased".into()));
         lines.join("\n")
     }

@@ -93,6 +93,10 @@ fn describe(db: &Connection, job: &Job, event: &JobEvent) -> Result<String> {
         ClaimReleased { unseen: true } => "back in the inbox, unseen".into(),
         ClaimReleased { unseen: false } => "back in the inbox; the reader left without a receipt".into(),
         JobReceived => "received by the target".into(),
+        OriginalsRecalled { reader, messages, .. } => {
+            let reader = reader.as_ref().map_or("the user, in a terminal".into(), ToString::to_string);
+            format!("text of {} recalled by {reader}", counted(messages.len(), "original message"))
+        }
         MembersListed { members } => format!("the Room has {}", counted(members.len(), "member")),
         MemberChanged { member, outcome } => {
             let name = job

@@ -36,20 +36,29 @@ impl Participant {
         let handoff = &job.handoff;
         // What a person sends is hidden from the conversation's model, the focus included.
         let is_hidden = self.author == Author::Model && handoff.author == Author::Person;
-        self.is_at(&handoff.source, handoff.source_project.as_ref()) && !is_hidden
+        let has_ordered = handoff.ordered_in.is_some() && handoff.ordered_in == self.conversation;
+        (has_ordered || self.is_at(&handoff.source, handoff.source_project.as_ref())) && !is_hidden
     }
 
     /// Whether the job is addressed to this participant. Nobody gets their own mail to a shared inbox.
     pub fn is_target_of(&self, job: &Job) -> bool {
         let handoff = &job.handoff;
-        self.is_at(&handoff.target, handoff.target_project.as_ref())
+        self.is_at(job.addressee(), handoff.target_project.as_ref())
             && self.conversation.as_ref() != Some(&handoff.source)
     }
 
+    /// Whether it may claim this job by its id: it is the target, or can be the fresh conversation that is.
+    pub fn may_ask_for(&self, job: &Job) -> bool {
+        let host = self.conversation.as_ref().and_then(Address::host);
+        let is_fresh = matches!(job.addressee(), Address::Fresh(wanted) if host == Some(*wanted));
+        self.is_target_of(job) || (is_fresh && self.conversation.as_ref() != Some(&job.handoff.source))
+    }
+
     fn receives(&self, job: &Job) -> bool {
+        let went_to_another = job.taken_by.is_some() && job.taken_by != self.conversation;
         let has_reached = match self.author {
             // A cancel must be able to say that no model has read a word of it.
-            Author::Model => job.state == State::Received,
+            Author::Model => job.state == State::Received && !went_to_another,
             // A cancel that won leaves the receiver nothing to look at.
             Author::Person => job.arrived && !matches!(job.state, State::Cancelled | State::Failed),
         };

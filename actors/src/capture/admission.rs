@@ -1,13 +1,19 @@
 //! The request that queues an order's jobs: all of them, or none.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use chrono::TimeDelta;
 use sideband_events::{Address, Author, Command, Delivery, Handoff, ProjectId, Route, Scope, Time, Waking};
-use sideband_projections::{Refusal, jobs};
+use sideband_projections::{Party, Refusal, jobs};
 
-use super::{order::Queued, snapshot::Snapshot, targets::Resolved};
+use super::{
+    annex::Annex,
+    order::{LeftOut, Queued},
+    snapshot::Snapshot,
+    targets::Resolved,
+};
 use crate::{
+    directory::clean_title,
     error::{Result, refuse},
     journal::{Request, Tx},
 };
@@ -32,6 +38,14 @@ pub(super) struct Admission {
     /// Secrets taken out of the focus and the title.
     pub redacted: u32,
     pub limits: BTreeMap<String, u64>,
+    pub ordered_in: Option<Address>,
+    pub folder: Option<PathBuf>,
+    /// The same, redacted.
+    pub shown_folder: Option<String>,
+    pub branch: Option<String>,
+    pub originals: bool,
+    /// The source has received capsules, and the order does not pass them on.
+    pub leaves_out_received: bool,
     pub max_pending: usize,
     /// Never empty.
     pub jobs: Vec<NewJob>,
@@ -41,6 +55,7 @@ pub(super) struct NewJob {
     pub id: String,
     pub target: Resolved,
     pub snapshot: Arc<Snapshot>,
+    pub annex: Arc<Annex>,
 }
 
 impl Request for Admission {
@@ -52,11 +67,17 @@ impl Request for Admission {
             self.check_limits(tx)?;
             self.queue(tx)?;
         }
-        Ok(self
-            .jobs
-            .iter()
-            .map(|job| Queued { id: job.id.clone(), target: job.target.party.clone() })
-            .collect())
+        let queued = |job: &NewJob| Queued {
+            id: job.id.clone(),
+            source: Party {
+                address: self.source.clone(),
+                title: self.source_title.as_deref().map(clean_title),
+            },
+            target: job.target.party.clone(),
+            folder: self.folder.clone(),
+            left_out: LeftOut { earlier: job.snapshot.has_earlier, received: self.leaves_out_received },
+        };
+        Ok(self.jobs.iter().map(queued).collect())
     }
 }
 
@@ -81,7 +102,7 @@ impl Admission {
 
     fn queue(&self, tx: &mut Tx) -> Result<()> {
         let mut staged = None;
-        for NewJob { id, target, snapshot } in &self.jobs {
+        for NewJob { id, target, snapshot, annex } in &self.jobs {
             let handle = match staged {
                 Some((previous, handle)) if Arc::ptr_eq(previous, snapshot) => handle,
                 _ => tx.snapshot(&snapshot.messages)?,
@@ -112,8 +133,14 @@ impl Admission {
                 boundary: self.boundary,
                 snapshot: handle,
                 coverage: snapshot.coverage.clone(),
-                redacted: self.redacted + snapshot.redacted,
+                redacted: self.redacted + snapshot.redacted + annex.redacted,
                 limits: self.limits.clone(),
+                ordered_in: self.ordered_in.clone(),
+                folder: tx.optional_text(self.shown_folder.as_deref())?,
+                branch: tx.optional_text(self.branch.as_deref())?,
+                originals: self.originals,
+                annex: tx.optional_text(Some(&*annex.text).filter(|text| !text.is_empty()))?,
+                carried: annex.carried.clone(),
             };
             tx.execute(id, Command::Queue(Box::new(handoff)))?;
         }

@@ -1,35 +1,42 @@
 //! Capture: checks an order, takes its snapshot, and commits one job for each target before answering.
 
 mod admission;
+mod annex;
 mod names;
 mod order;
 mod route;
 mod snapshot;
+pub(crate) mod sources;
 mod targets;
 
 use std::{collections::BTreeMap, rc::Rc, sync::Arc};
 
 use actix::{Actor, Context, Handler, ResponseFuture};
 use futures::future::try_join;
-use sideband_events::{Address, HostKind, Scope};
-use sideband_projections::{Refusal, jobs};
+use sideband_events::{Address, Author, HostKind, Scope};
+use sideband_projections::{Refusal, jobs, words::shorten};
 use sideband_redact::redact;
 
-pub use self::order::{Order, Queued, Source, Submission, Target};
+pub use self::order::{LeftOut, Order, Queued, Submission, Target, With};
 use self::{
     admission::{Admission, NewJob},
-    snapshot::Snapshot,
+    annex::Annex,
+    snapshot::{Snapshot, Wanted},
     targets::Resolved,
 };
 use crate::{
     authorize::{Intent, authorize},
+    branch,
     error::{Result, refuse},
+    ports::Span,
     project::Project,
     services::Services,
     settings::Settings,
 };
 
 const MAX_TARGETS: usize = 100;
+/// Of a folder or a branch, in the header.
+const MAX_PLACE_CHARS: usize = 300;
 
 pub(crate) struct Capture(pub Rc<Services>);
 
@@ -56,14 +63,18 @@ async fn prepare(services: &Services, submission: &Submission) -> Result<Admissi
     if !is_from_dsh {
         settings.drop_unset_key_variable(&submission.environment);
     }
-    let scope = order.scope.unwrap_or(match source.address {
+    let scope = match (order.scope, &source.address) {
+        _ if order.note.is_some() => Scope::Note,
+        (Some(scope), _) => scope,
         // A client chose the messages that it gave, so all of them count.
-        Address::Agent(_) => Scope::All,
-        _ => Scope::Last(settings.default_last_messages),
-    });
+        (None, Address::Agent(_)) => Scope::All,
+        (None, _) => Scope::Last(settings.default_last_messages),
+    };
     check(order, scope, &settings)?;
 
-    let targets = capture(services, submission, scope, settings.max_capture_chars).await?;
+    let is_default = order.scope.is_none() && matches!(scope, Scope::Last(_));
+    let wanted = Wanted { scope, is_default, max_chars: settings.max_capture_chars };
+    let targets = capture(services, submission, wanted).await?;
     for (target, snapshot) in &targets {
         if snapshot.messages.is_empty() {
             return refuse(match snapshot.coverage.after {
@@ -74,6 +85,23 @@ async fn prepare(services: &Services, submission: &Submission) -> Result<Admissi
     }
     let (route, route_from_dsh) = route::choose(services, submission, &settings, &targets[0].1).await?;
 
+    let scope = match scope {
+        Scope::Last(count) => Scope::Last(count.max(targets[0].1.read as u32)),
+        scope => scope,
+    };
+    let mut jobs: Vec<NewJob> = Vec::new();
+    for (index, (target, snapshot)) in targets.into_iter().enumerate() {
+        let annex = match jobs.iter().find(|job| Arc::ptr_eq(&job.snapshot, &snapshot)) {
+            Some(job) => job.annex.clone(),
+            None => Arc::new(annex(services, submission, scope, &snapshot).await?),
+        };
+        jobs.push(NewJob { id: submission.job_id(index), target, snapshot, annex });
+    }
+    let could_pass_on =
+        !order.with.received && order.note.is_none() && source.address.conversation().is_some();
+    let leaves_out_received =
+        could_pass_on && services.reader.look_up(|db| jobs::any_received(db, &source.address))?;
+
     let mut redacted = 0;
     let mut clean = |text: &Option<String>| {
         let clean = redact(text.as_deref().filter(|text| !text.trim().is_empty())?);
@@ -81,7 +109,9 @@ async fn prepare(services: &Services, submission: &Submission) -> Result<Admissi
         Some(clean.text.into_owned())
     };
     let (focus, source_title) = (clean(&order.focus), clean(&source.title));
-    let new_job = |(index, (target, snapshot))| NewJob { id: submission.job_id(index), target, snapshot };
+    let folder = source.folder.as_deref();
+    let shown_folder = clean(&folder.map(|folder| shorten(&folder.to_string_lossy(), MAX_PLACE_CHARS)));
+    let branch = clean(&folder.and_then(branch::describe).map(|branch| shorten(&branch, MAX_PLACE_CHARS)));
     Ok(Admission {
         author: principal.author(),
         source: source.address.clone(),
@@ -97,18 +127,33 @@ async fn prepare(services: &Services, submission: &Submission) -> Result<Admissi
         boundary: submission.boundary,
         redacted,
         limits,
+        ordered_in: principal
+            .conversation()
+            .filter(|own| **own != source.address)
+            .cloned()
+            .filter(|_| principal.author() == Author::Person),
+        folder: source.folder.clone(),
+        shown_folder,
+        branch,
+        originals: order.with.originals && order.note.is_none(),
+        leaves_out_received,
         max_pending: settings.max_pending_jobs,
-        jobs: targets.into_iter().enumerate().map(new_job).collect(),
+        jobs,
     })
 }
 
 fn check(order: &Order, scope: Scope, settings: &Settings) -> Result<()> {
     let focus_chars = order.focus.as_ref().map_or(0, |focus| focus.chars().count());
+    let note_chars = order.note.as_ref().map_or(0, |note| note.trim().chars().count());
     refuse(match scope {
         _ if order.targets.is_empty() => Refusal::NoTarget,
         _ if order.targets.len() > MAX_TARGETS => Refusal::TooManyTargets { max: MAX_TARGETS },
         _ if focus_chars > settings.max_focus_chars => {
             Refusal::FocusTooLong { chars: focus_chars, max: settings.max_focus_chars }
+        }
+        Scope::Note if note_chars == 0 => Refusal::NoteNeeded,
+        Scope::Note if note_chars > settings.max_summary_chars => {
+            Refusal::NoteTooLong { chars: note_chars, max: settings.max_summary_chars }
         }
         Scope::Last(count) if count == 0 || count > settings.max_last_messages => {
             Refusal::CountOutOfRange { count, max: settings.max_last_messages }
@@ -117,17 +162,39 @@ fn check(order: &Order, scope: Scope, settings: &Settings) -> Result<()> {
     })
 }
 
+/// Tool calls and their results stay unread unless the sender asks.
+async fn annex(
+    services: &Services,
+    submission: &Submission,
+    scope: Scope,
+    snapshot: &Snapshot,
+) -> Result<Annex> {
+    let with = submission.order.with;
+    if !(with.work || with.received) || scope == Scope::Note {
+        return Ok(Annex::default());
+    }
+    let limit = if let Scope::Last(count) = scope { Some(count as usize) } else { None };
+    let span = |limit, until| Span { skip: 0, limit, until, max_chars: 0 };
+    let mut work = submission.conversation.work(span(limit, snapshot.coverage.after.clone())).await?;
+    // A capsule comes with the first prompt, as a rule, and a count of messages would miss it.
+    if with.received && limit.is_some() {
+        work.received = submission.conversation.work(span(None, None)).await?.received;
+    }
+    services.reader.read(move |db| Annex::new(db, with, &work)).await
+}
+
 /// Each target, with the messages that it is to get.
 async fn capture(
     services: &Services,
     submission: &Submission,
-    scope: Scope,
-    max_chars: usize,
+    wanted: Wanted,
 ) -> Result<Vec<(Resolved, Arc<Snapshot>)>> {
     let resolve = targets::resolve(services, submission);
-    let take =
-        async |after| snapshot::take(&*submission.conversation, scope, after, max_chars).await.map(Arc::new);
-    if scope != Scope::New {
+    let take = async |after| match &submission.order.note {
+        Some(note) => Ok(Arc::new(Snapshot::of_note(note))),
+        None => snapshot::take(&*submission.conversation, wanted, after).await.map(Arc::new),
+    };
+    if wanted.scope != Scope::New {
         let (targets, snapshot) = try_join(resolve, take(None)).await?;
         return Ok(targets.into_iter().map(|target| (target, snapshot.clone())).collect());
     }

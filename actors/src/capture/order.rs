@@ -5,13 +5,13 @@ use std::{collections::BTreeMap, fmt, path::PathBuf, sync::Arc};
 use actix::Message;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use sideband_events::{Address, Delivery, Route, Scope};
+use sideband_events::{Delivery, HostKind, Route, Scope};
 use sideband_projections::Party;
 use ts_rs::TS;
 
 use crate::{
     error::Result,
-    ports::{Conversation, Environment},
+    ports::{Conversation, Environment, Source},
     principal::Principal,
 };
 
@@ -30,15 +30,42 @@ pub struct Order {
     pub route: Option<Route>,
     /// Settings for this order alone, as they were typed.
     pub set: BTreeMap<String, String>,
+    pub with: With,
+    /// Text to send as it is, in the place of any message.
+    pub note: Option<String>,
 }
 
-/// A target, as named.
+/// What a handoff leaves out unless it is asked for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct With {
+    /// Files edited, the latest commands, and the end of the last failure's output.
+    pub work: bool,
+    /// The receiver may search the captured messages.
+    pub originals: bool,
+    /// The capsules that the source received.
+    pub received: bool,
+}
+
+impl With {
+    pub const ALL: Self = Self { work: true, originals: true, received: true };
+}
+
+impl Order {
+    /// The order of `continue`, which needs no model unless it is to `summarize`.
+    pub fn to_continue(target: Target, summarize: bool) -> Self {
+        let route = (!summarize).then_some(Route::BuiltIn);
+        Self { targets: vec![target], scope: Some(Scope::All), with: With::ALL, route, ..Self::default() }
+    }
+}
+
+/// A target or a source, as named.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", content = "name", rename_all = "camelCase")]
 pub enum Target {
-    /// A Session, by its id or a prefix of it.
-    Session(String),
-    /// A Session, by its whole title, its id or a prefix of that.
+    /// A conversation of this host, by its whole title, its id, or a beginning or end of that.
+    Conversation(HostKind, String),
+    /// The same, in the sender's own host.
     Named(String),
     Room(String),
     /// A shared inbox, in the project of `folder` or else in the source's.
@@ -46,20 +73,11 @@ pub enum Target {
         name: String,
         folder: Option<PathBuf>,
     },
-    /// A fresh Session in the source's workspace.
+    /// A fresh conversation of this host, in the source's folder.
+    Fresh(HostKind),
+    /// The same, in the sender's own host.
     New,
     Stdout,
-}
-
-/// Whose conversation it is.
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
-pub struct Source {
-    pub address: Address,
-    pub title: Option<String>,
-    /// Where it works. A chat file has no project.
-    pub folder: Option<PathBuf>,
-    /// The model that the conversation uses.
-    pub route: Option<Route>,
 }
 
 impl Source {
@@ -97,9 +115,23 @@ impl Submission {
 
 /// A job that is on disk.
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
 pub struct Queued {
     pub id: String,
+    pub source: Party,
     pub target: Party,
+    /// Where the source works.
+    pub folder: Option<PathBuf>,
+    pub left_out: LeftOut,
+}
+
+/// What the sender may expect to be in a handoff, and is not.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct LeftOut {
+    /// Messages before the default scope.
+    pub earlier: bool,
+    /// Capsules that the source received.
+    pub received: bool,
 }
 
 impl fmt::Display for Queued {

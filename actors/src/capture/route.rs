@@ -15,6 +15,9 @@ pub(super) async fn choose(
     snapshot: &Snapshot,
 ) -> Result<(Route, bool)> {
     let Submission { source, order, environment, .. } = submission;
+    if order.note.is_some() {
+        return Ok((Route::Verbatim, false));
+    }
     let mut asked = order.route.clone();
     if asked == Some(Route::Verbatim) && !can_go_as_written(submission, settings, snapshot).await? {
         asked = None;

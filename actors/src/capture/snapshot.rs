@@ -16,6 +16,18 @@ use crate::{
 /// A message that must be cut is read with this much more, so that a secret across the cut is still seen whole.
 const CUT_MARGIN: usize = 16_000;
 
+/// Messages to read at a time, past the default count, in search of the user's latest request.
+const REACH_STEP: usize = 32;
+
+/// Which messages to take.
+#[derive(Clone, Copy)]
+pub(super) struct Wanted {
+    pub scope: Scope,
+    /// The sender gave no scope, so a count is stretched until it holds a message of the user's.
+    pub is_default: bool,
+    pub max_chars: usize,
+}
+
 #[derive(Default)]
 pub(super) struct Snapshot {
     /// Oldest first.
@@ -23,40 +35,38 @@ pub(super) struct Snapshot {
     pub coverage: Coverage,
     pub redacted: u32,
     /// The messages read so far, with those that held only reasoning.
-    read: usize,
+    pub read: usize,
+    /// The conversation has messages before the default scope.
+    pub has_earlier: bool,
 }
 
 /// The scope's newest messages, up to `max_chars`. `after` is the key of the message that `--new` starts after.
 pub(super) async fn take(
     conversation: &dyn Conversation,
-    scope: Scope,
+    wanted: Wanted,
     after: Option<String>,
-    max_chars: usize,
 ) -> Result<Snapshot> {
-    let rest = |skip: usize| Span {
-        skip,
-        limit: if let Scope::Last(count) = scope {
-            Some((count as usize).saturating_sub(skip))
-        } else {
-            None
-        },
-        until: after.clone(),
-        max_chars: max_chars + CUT_MARGIN,
-    };
+    let max_chars = wanted.max_chars + CUT_MARGIN;
+    let span = |skip, limit| Span { skip, limit, until: after.clone(), max_chars };
     let mut snapshot = Snapshot::default();
     loop {
-        let page = conversation.read(rest(snapshot.read)).await?;
-        let done = page.done || page.messages.is_empty();
+        let limit = match wanted.left(&snapshot) {
+            Some(0) if wanted.is_default && !snapshot.has_request() => Some(REACH_STEP),
+            // One more than is wanted shows whether the default leaves any out.
+            left => left.map(|left| left + usize::from(wanted.is_default)),
+        };
+        let page = conversation.read(span(snapshot.read, limit)).await?;
+        let is_at_limit = wanted.is_default && limit == Some(page.messages.len());
+        let is_last = page.messages.is_empty() || (page.done && !is_at_limit);
         let bytes = page.messages.iter().map(|message| message.text.len()).sum();
         let all_fit;
-        (all_fit, snapshot) = compute(bytes, move || {
-            (page.messages.into_iter().all(|it| snapshot.push(it, max_chars)), snapshot)
-        })
-        .await?;
+        (all_fit, snapshot) =
+            compute(bytes, move || (snapshot.extend(page.messages, wanted), snapshot)).await?;
         if !all_fit {
-            snapshot.coverage.omitted = conversation.count(rest(snapshot.read)).await?;
+            snapshot.coverage.omitted =
+                conversation.count(span(snapshot.read, wanted.left(&snapshot))).await?;
         }
-        if done || !all_fit {
+        if is_last || !all_fit || snapshot.has_earlier {
             break;
         }
     }
@@ -66,7 +76,42 @@ pub(super) async fn take(
     Ok(snapshot)
 }
 
+impl Wanted {
+    /// How many more messages the scope's count takes.
+    fn left(self, snapshot: &Snapshot) -> Option<usize> {
+        match self.scope {
+            Scope::Last(count) => Some((count as usize).saturating_sub(snapshot.read)),
+            Scope::All | Scope::New | Scope::Note => None,
+        }
+    }
+}
+
 impl Snapshot {
+    pub fn of_note(text: &str) -> Self {
+        let clean = redact(text.trim());
+        let coverage = Coverage { messages: 1, chars: clean.text.chars().count(), ..Coverage::default() };
+        let messages = vec![Message { role: Role::User, text: clean.text.into_owned() }];
+        Self { messages, coverage, redacted: clean.count, ..Self::default() }
+    }
+
+    fn has_request(&self) -> bool {
+        self.messages.iter().any(|message| message.role == Role::User)
+    }
+
+    /// Adds older messages until the scope is full. False if one had no room.
+    fn extend(&mut self, messages: Vec<VisibleMessage>, wanted: Wanted) -> bool {
+        for message in messages {
+            if wanted.is_default && wanted.left(self) == Some(0) && self.has_request() {
+                self.has_earlier = true;
+                break;
+            }
+            if !self.push(message, wanted.max_chars) {
+                return false;
+            }
+        }
+        true
+    }
+
     /// Adds the next older message, and says whether there is room to go on. One that does not fit is left
     /// out, unless that would leave most of the limit unused: then its end is kept.
     fn push(&mut self, message: VisibleMessage, max_chars: usize) -> bool {

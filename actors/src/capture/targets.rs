@@ -1,7 +1,7 @@
 //! From an order's targets, as they were named, to addresses that the sender may send to.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
 };
 
@@ -9,13 +9,14 @@ use sideband_events::{Address, Delivery, HostKind, ProjectId, Waking};
 use sideband_projections::{Party, Refusal, words::shorten};
 
 use super::{
-    names,
+    names::Search,
     order::{Submission, Target},
 };
 use crate::{
     authorize::{Intent, authorize},
     directory::{self, Listed, clean_title, room_party},
     error::{Result, refuse},
+    ports::HostError,
     project::Project,
     services::Services,
 };
@@ -39,18 +40,25 @@ impl From<Party> for Resolved {
 
 /// Every target of the order, once each, or the first reason to refuse it.
 pub(super) async fn resolve(services: &Services, submission: &Submission) -> Result<Vec<Resolved>> {
-    let sessions = sessions_for(services, submission).await?;
-    let session = |name, by_title| names::find(&sessions, &submission.source.address, name, by_title);
+    let own_host = submission.principal.own_host();
+    let mut listed = BTreeMap::new();
+    for host in HostKind::ALL {
+        listed.insert(host, conversations_for(services, submission, host).await?);
+    }
+    let other_end = Some(&submission.source.address);
+    let conversation =
+        |host, name| Search { host, listed: &listed[&host], other_end }.target(name).map(Listed::party);
     let (mut resolved, mut seen) = (Vec::new(), BTreeSet::new());
     for target in &submission.order.targets {
         let found: Resolved = match target {
-            Target::Session(name) => session(name, false)?.into(),
-            Target::Named(name) => session(name, true)?.into(),
+            Target::Conversation(host, name) => conversation(*host, name)?.into(),
+            Target::Named(name) => conversation(own_host, name)?.into(),
             Target::Room(id) => room(services, &submission.source.address, id).await?,
             Target::Agent { name, folder } => {
                 shared_inbox(services, submission, name, folder.as_deref()).await?
             }
-            Target::New => new_session(submission)?,
+            Target::Fresh(host) => fresh(services, submission, *host).await?,
+            Target::New => fresh(services, submission, own_host).await?,
             Target::Stdout => Party { address: Address::Stdout, title: None }.into(),
         };
         match (submission.order.delivery, found.party.address.waking()) {
@@ -70,11 +78,16 @@ pub(super) async fn resolve(services: &Services, submission: &Submission) -> Res
     Ok(resolved)
 }
 
-/// The Sessions among which the order's names are looked for. Whole ids need no list of every Session.
-async fn sessions_for(services: &Services, submission: &Submission) -> Result<Vec<Listed>> {
+/// A host's conversations, among which the order's names are looked for. Whole ids need no list of them all.
+async fn conversations_for(
+    services: &Services,
+    submission: &Submission,
+    host: HostKind,
+) -> Result<Vec<Listed>> {
     let Submission { principal, source, order, .. } = submission;
     let names = order.targets.iter().filter_map(|target| match target {
-        Target::Session(name) | Target::Named(name) => Some(name.clone()),
+        Target::Conversation(kind, name) if *kind == host => Some(name.clone()),
+        Target::Named(name) if principal.own_host() == host => Some(name.clone()),
         _ => None,
     });
     let names: Vec<String> = names.collect();
@@ -82,7 +95,7 @@ async fn sessions_for(services: &Services, submission: &Submission) -> Result<Ve
         return Ok(Vec::new());
     }
     if names.iter().all(|name| name.len() >= UUID_CHARS) {
-        let found = directory::conversations(services, principal, HostKind::Dsh, Some(names.clone())).await?;
+        let found = directory::conversations(services, principal, host, Some(names.clone())).await?;
         let is_open = |name: &String| {
             found.iter().any(|one| one.info.id == *name && one.objection(Some(&source.address)).is_none())
         };
@@ -91,12 +104,25 @@ async fn sessions_for(services: &Services, submission: &Submission) -> Result<Ve
             return Ok(found);
         }
     }
-    directory::conversations(services, principal, HostKind::Dsh, None).await
+    directory::conversations(services, principal, host, None).await
 }
 
-fn new_session(submission: &Submission) -> Result<Resolved> {
-    if submission.source.address.host() != Some(HostKind::Dsh) {
-        return refuse(Refusal::NewNeedsSession);
+async fn fresh(services: &Services, submission: &Submission, host: HostKind) -> Result<Resolved> {
+    let source = &submission.source;
+    // What a client sends has no conversation behind it that a new one could be like.
+    if source.address.conversation().is_none()
+        || (source.folder.is_none() && source.address.host() != Some(host))
+    {
+        return refuse(Refusal::NewNeedsFolder);
+    }
+    let directory = services.hosts.any(host)?.directory.clone();
+    match directory.can_start(&submission.environment).await {
+        Err(HostError::Refused(why)) => return refuse(Refusal::CannotStart { host, why }),
+        outcome => outcome?,
+    }
+    // The others cannot be asked to make one. The user starts it, with a line that names the job.
+    if host != HostKind::Dsh {
+        return Ok(Party { address: Address::Fresh(host), title: None }.into());
     }
     let title = match &submission.source.title {
         Some(title) => shorten(&format!("Handoff: {}", clean_title(title)), 80),

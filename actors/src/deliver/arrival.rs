@@ -55,15 +55,18 @@ impl Recipient for Arrivals {
 /// Creates the target if the job is to, and otherwise gives the reason why it takes no capsule, if there is one.
 async fn prepare(services: &Services, job: &Job) -> Result<Option<&'static str>> {
     let handoff = &job.handoff;
-    let (true, Some((kind, id)), Some((_, like)), Some(title)) = (
-        handoff.creates_target,
-        handoff.target.conversation(),
-        handoff.source.conversation(),
-        handoff.target_title,
-    ) else {
+    let (true, Some((kind, id)), Some(title)) =
+        (handoff.creates_target, handoff.target.conversation(), handoff.target_title)
+    else {
         return obstacle(services, &handoff.target).await;
     };
-    let Some(host) = services.hosts.holder(kind, like).await? else {
+    let like = handoff.source.conversation().filter(|(host, _)| *host == kind).map(|(_, id)| id);
+    let holder = match like {
+        Some(like) => services.hosts.holder(kind, like).await?,
+        // An earlier try may have made it already.
+        None => Some(services.hosts.nearest(kind, id).await?),
+    };
+    let Some(host) = holder else {
         // The process that has the source open may be about to attach again.
         if !services.hosts.is_complete(kind) {
             return Err(Error::HostAbsent(kind));
@@ -72,7 +75,9 @@ async fn prepare(services: &Services, job: &Job) -> Result<Option<&'static str>>
     };
     let Some(creator) = &host.creator else { return Ok(Some("its host cannot create a conversation")) };
     let title = services.reader.look_up(|db| texts::require(db, title))?;
-    creator.create(NewConversation { id: id.into(), title, like: like.into() }).await?;
+    let folder =
+        services.reader.look_up(|db| handoff.folder.map_or(Ok(None), |folder| texts::get(db, folder)))?;
+    creator.create(NewConversation { id: id.into(), title, like: like.map(Into::into), folder }).await?;
     Ok(None)
 }
 

@@ -5,7 +5,7 @@ use std::ops::ControlFlow::{Break, Continue};
 use actix::Message;
 use serde::{Deserialize, Serialize};
 use sideband_events::{Address, Budget, Claim, Command, Connection, Job, Proof, texts};
-use sideband_projections::{Participant, capsule, inbox, words::shorten};
+use sideband_projections::{Participant, capsule, inbox, jobs, words::shorten};
 use ts_rs::TS;
 
 use crate::{
@@ -68,7 +68,14 @@ fn is_doubtful(job: &Job, started_after: u64) -> bool {
 
 /// The waiting capsules that must be looked for in the reader's record before it may claim them.
 pub(super) fn doubtful(services: &Services, request: &ClaimRequest) -> Result<Vec<Job>> {
-    let mut waiting = services.reader.look_up(|db| inbox::oldest(db, &request.reader(), MAX_CAPSULES))?;
+    let reader = request.reader();
+    let mut waiting = services.reader.look_up(|db| match &request.job {
+        Some(id) => Ok(jobs::get(db, id)?
+            .into_iter()
+            .filter(|job| job.is_waiting() && reader.may_ask_for(job))
+            .collect()),
+        None => inbox::oldest(db, &reader, MAX_CAPSULES),
+    })?;
     waiting.retain(|job| is_doubtful(job, services.started_after));
     Ok(waiting)
 }
@@ -131,7 +138,7 @@ impl Request for Grant {
         match &self.only {
             None => inbox::waiting(db, &self.reader, consider)?,
             Some(id) => {
-                if let Some(job) = tx.job(id)?.filter(|job| job.is_waiting() && self.reader.is_target_of(job))
+                if let Some(job) = tx.job(id)?.filter(|job| job.is_waiting() && self.reader.may_ask_for(job))
                 {
                     let _ = consider(job.clone())?;
                 }
@@ -149,7 +156,7 @@ impl Grant {
         let handoff = &job.handoff;
         match &self.cleared {
             // A conversation's own mail needs the proof of its record.
-            None => handoff.target.conversation().is_none(),
+            None => handoff.target.host().is_none(),
             Some(cleared) => {
                 // Mail with no project is for a model that asks for it, and never joins a prompt unasked.
                 let is_for_anyone =

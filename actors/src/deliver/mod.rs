@@ -50,6 +50,11 @@ pub(crate) struct RecordChanged(pub Address);
 #[rtype("()")]
 pub(crate) struct CheckTarget(pub Address);
 
+/// Looks now what became of the capsules that a conversation has claimed.
+#[derive(Message)]
+#[rtype("Result<()>")]
+pub(crate) struct CheckClaims(pub Address);
+
 /// Looks whether a waiting capsule is in its target's record already.
 #[derive(Message)]
 #[rtype("Result<()>")]
@@ -136,6 +141,16 @@ impl Handler<CheckTarget> for Deliver {
 
     fn handle(&mut self, CheckTarget(conversation): CheckTarget, _: &mut Context<Self>) {
         self.conversations.post(conversation, Errand::CheckTarget);
+    }
+}
+
+impl Handler<CheckClaims> for Deliver {
+    type Result = ResponseFuture<Result<()>>;
+
+    /// It needs no place in the mailbox: a finding names its claim, and so cannot end a later one.
+    fn handle(&mut self, CheckClaims(conversation): CheckClaims, _: &mut Context<Self>) -> Self::Result {
+        let services = self.services.clone();
+        Box::pin(async move { receipts::check_claims(&services, &conversation).await.map(|_| ()) })
     }
 }
 

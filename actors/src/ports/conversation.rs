@@ -1,8 +1,11 @@
 //! Reading one conversation.
 
+use std::{path::PathBuf, sync::Arc};
+
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
-use sideband_events::snapshot::Role;
+use sideband_events::{Address, Route, snapshot::Role};
+pub use sideband_hosts::work::Work;
 use ts_rs::TS;
 
 use super::error::HostResult;
@@ -14,6 +17,29 @@ pub trait Conversation: Send + Sync {
     async fn read(&self, span: Span) -> HostResult<Page>;
     /// How many messages the span holds.
     async fn count(&self, span: Span) -> HostResult<usize>;
+    /// What was done and received since the span's oldest message. Messages alone have nothing of the kind.
+    async fn work(&self, _span: Span) -> HostResult<Work> {
+        Ok(Work::default())
+    }
+}
+
+/// Whose conversation it is.
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct Source {
+    pub address: Address,
+    pub title: Option<String>,
+    /// Where it works. A chat file has no project.
+    pub folder: Option<PathBuf>,
+    /// The model that the conversation uses.
+    pub route: Option<Route>,
+}
+
+/// A conversation that its host has frozen at the engine's request.
+pub struct Opened {
+    pub source: Source,
+    /// Its log position.
+    pub boundary: u64,
+    pub conversation: Arc<dyn Conversation>,
 }
 
 /// Visible messages, counted from the newest.

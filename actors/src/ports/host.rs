@@ -9,8 +9,9 @@ use sideband_relay::Permission;
 use ts_rs::TS;
 
 use super::{
+    conversation::Opened,
     error::HostResult,
-    model::{Completion, ModelName, ModelRequest},
+    model::{Completion, Environment, ModelName, ModelRequest},
     rooms::Rooms,
     tasks::Tasks,
 };
@@ -37,6 +38,12 @@ pub trait Directory {
     async fn workspaces(&self) -> HostResult<Vec<String>>;
     /// What a conversation's model may do; `None` if that is not one of the known presets.
     async fn permission(&self, conversation: String) -> HostResult<Option<Permission>>;
+    /// Freezes a conversation without loading it, and without its knowing.
+    async fn open(&self, conversation: String) -> HostResult<Opened>;
+    /// Refuses, with the fix, if a conversation that is started in `environment` would not take its capsule.
+    async fn can_start(&self, _environment: &Environment) -> HostResult<()> {
+        Ok(())
+    }
 }
 
 /// Proves receipts.
@@ -74,6 +81,10 @@ pub trait Models {
 pub struct ConversationInfo {
     pub id: String,
     pub title: Option<String>,
+    /// Its beginning, which is not redacted, and may have been rewound. It is for telling conversations apart.
+    #[serde(default)]
+    #[ts(optional)]
+    pub first_prompt: Option<String>,
     /// The workspace's folder.
     pub cwd: Option<String>,
     pub running: bool,
@@ -81,6 +92,10 @@ pub struct ConversationInfo {
     pub loaded: bool,
     pub archived: bool,
     pub subagent: bool,
+    /// A script started it, and no person.
+    #[serde(default)]
+    #[ts(as = "Option<bool>", optional)]
+    pub scripted: bool,
     /// It has had no turn, so DSH's sidebar hides it.
     pub blank: bool,
     /// Milliseconds since 1970, of the last activity that is known without reading its record.
@@ -92,7 +107,9 @@ pub struct NewConversation {
     pub id: String,
     pub title: String,
     /// The conversation whose workspace and agent preset it takes.
-    pub like: String,
+    pub like: Option<String>,
+    /// Its workspace, where it is like no other.
+    pub folder: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]

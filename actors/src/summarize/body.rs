@@ -52,7 +52,7 @@ impl Request {
     }
 }
 
-pub(super) fn borrowed(messages: &[snapshot::Message]) -> Vec<sideband_text::Message<'_>> {
+pub(crate) fn borrowed(messages: &[snapshot::Message]) -> Vec<sideband_text::Message<'_>> {
     let role = |role| match role {
         snapshot::Role::User => sideband_text::Role::User,
         snapshot::Role::Assistant => sideband_text::Role::Assistant,

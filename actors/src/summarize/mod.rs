@@ -1,6 +1,6 @@
 //! Summarize: turns a queued job's snapshot into a capsule's body.
 
-mod body;
+pub(crate) mod body;
 mod calls;
 mod parts;
 mod progress;

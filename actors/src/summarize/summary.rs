@@ -5,6 +5,7 @@ use std::{rc::Rc, sync::Arc};
 use sideband_events::{Effect, Fault, Route, next, snapshot, texts};
 use sideband_models::CallError;
 use sideband_projections::capsule;
+use sideband_text::frame::units;
 
 use super::{
     body::{self, borrowed},
@@ -50,8 +51,15 @@ async fn write(services: &Services, calls: &Rc<Calls>, id: &str) -> Result<(), S
     let focus =
         services.reader.look_up(|db| handoff.focus.map(|focus| texts::require(db, focus)).transpose())?;
     let header = services.reader.look_up(|db| capsule::overhead(db, &job))?;
-    if handoff.target_limit.is_some_and(|limit| limit < header + MIN_BODY) {
-        let detail = "the header alone fills the target's size limit; use a shorter focus";
+    let annex =
+        services.reader.look_up(|db| handoff.annex.map(|annex| texts::require(db, annex)).transpose())?;
+    let annex = annex.unwrap_or_default();
+    let target_limit = handoff.target_limit.map(|limit| limit.saturating_sub(units(&annex)));
+    if target_limit.is_some_and(|limit| limit < header + MIN_BODY) {
+        let detail = match annex.is_empty() {
+            true => "the header alone fills the target's size limit; use a shorter focus",
+            false => "the header and the --with parts fill the target's size limit; send without those",
+        };
         return Err(CallError::new(Fault::Target, detail).into());
     }
     if job.route == Route::BuiltIn && body::BUILT_IN_CAPSULE < header + MIN_BODY {
@@ -83,8 +91,10 @@ async fn write(services: &Services, calls: &Rc<Calls>, id: &str) -> Result<(), S
         answer: whole.map(|whole| whole.answer.text),
         max_chars: task.settings.max_summary_chars,
         header,
-        target_limit: handoff.target_limit,
+        target_limit,
     };
-    let body = compute(handoff.coverage.chars, move || request.compose()).await?.map_err(CallError::from)?;
+    let mut body =
+        compute(handoff.coverage.chars, move || request.compose()).await?.map_err(CallError::from)?;
+    body.text += &annex;
     Ok(services.journal.write_retrying(task.progress(Step::Written { body, parts, redacted })).await?)
 }

@@ -4,11 +4,16 @@ use sideband_projections::Refusal;
 
 pub(super) type Result<T> = std::result::Result<T, Box<Refusal>>;
 
+pub(super) fn refuse<T>(refusal: Refusal) -> Result<T> {
+    Err(Box::new(refusal))
+}
+
 /// Flag names, without the hyphens inside them.
-pub(super) const FLAGS: [&str; 12] = [
+pub(super) const FLAGS: [&str; 13] = [
     "last", "all", "full", "new", "focus", "delivery", "quiet", "wakeup", "preview", "nomodel", "help", "to",
+    "with",
 ];
-const KINDS: [&str; 3] = ["session", "room", "agent"];
+const KINDS: [&str; 7] = ["session", "dsh", "claude-code", "claude", "codex", "room", "agent"];
 /// The marks that can open a quote, and those that can close it. Editors swap the directed ones freely.
 const QUOTES: [(&str, &str); 6] =
     [("\"＂“”„", "\"＂“”"), ("'＇‘’", "'＇‘’"), ("「", "」"), ("『", "』"), ("«", "»"), ("｢", "｣")];
@@ -76,6 +81,21 @@ impl<'a> Scanner<'a> {
         rest.is_some()
     }
 
+    /// Passes over a comma, and the space around it, if one comes next.
+    pub fn comma(&mut self) -> bool {
+        let mut rest = Self(self.0.trim_start());
+        let has_comma = rest.eat(",、");
+        if has_comma {
+            self.0 = rest.0.trim_start();
+        }
+        has_comma
+    }
+
+    /// Passes over space, but not over a comma, which may begin a text.
+    pub fn skip_space(&mut self) {
+        self.0 = self.0.trim_start();
+    }
+
     pub fn remainder(&mut self) -> &'a str {
         std::mem::take(&mut self.0).trim()
     }
@@ -119,7 +139,7 @@ impl<'a> Scanner<'a> {
             let marks = typed.chars().take_while(|it| fold_char(*it) == '-');
             let is_long = marks.clone().filter(|it| matches!(it, '-' | '－')).count() > 1;
             let is_typographic = marks.clone().any(|it| !matches!(it, '-' | '－'));
-            let is_known = FLAGS.contains(&name.as_str()) && name != "to";
+            let is_known = FLAGS.contains(&name.as_str()) && name != "to" && name != "with";
             is_long
                 || is_known
                 || (is_typographic
@@ -128,10 +148,10 @@ impl<'a> Scanner<'a> {
         })
     }
 
-    /// `session:`, `room:` or `agent:`, and what follows it.
+    /// A prefix such as `session:` or `agent:`, and what follows it.
     pub fn kind(&self) -> Option<(&'static str, Self)> {
         let mut rest = *self;
-        let word = fold(rest.take_while(|it| fold_char(it).is_ascii_lowercase()));
+        let word = fold(rest.take_while(|it| matches!(fold_char(it), 'a'..='z' | '-')));
         let kind = KINDS.into_iter().find(|kind| *kind == word)?;
         rest.eat(":").then(|| (kind, Self(rest.0.trim_start())))
     }

@@ -49,6 +49,7 @@ impl Serve for Hello {
         }
         trace::set_level(self.environment.get("SIDEBAND_LOG"));
         caller.environment.replace(Arc::new(self.environment));
+        caller.homes.learn(&caller.environment());
         Ok(Welcome {
             version: VERSION.into(),
             process: std::process::id(),

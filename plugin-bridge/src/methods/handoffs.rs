@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use sideband_actors::{
-    Act, ClaimRequest, Claimed, Order, Principal, Queued, Result, Source, Submission, TargetInfo,
+    Act, ClaimRequest, Claimed, Order, Principal, Queued, Recall, Recalled, Result, Source, Target,
+    TargetInfo, ports::Opened,
 };
 use sideband_events::{Address, Effect, State, next};
 use sideband_projections::{
@@ -19,6 +20,9 @@ use crate::{caller::Caller, dsh::Frozen};
 
 methods! {
     "submit": Submit => Vec<Queued>,
+    "findSource": FindSource => Address,
+    "sendFrom": SendFrom => Vec<Queued>,
+    "recall": Recall => Recalled,
     "targets": ListTargets => Vec<TargetInfo>,
     "show": ShowJob => Shown,
     "awaitJob": AwaitJob => Status,
@@ -33,6 +37,13 @@ pub struct CaptureRef {
     pub id: String,
     /// The source's log position at the command.
     pub boundary: u64,
+}
+
+impl CaptureRef {
+    pub(super) fn opened(self, caller: &Caller, source: Source) -> Opened {
+        let conversation = Arc::new(Frozen::lent(caller.peer.clone(), self.id));
+        Opened { source, boundary: self.boundary, conversation }
+    }
 }
 
 /// Queues one job for each of the order's targets.
@@ -55,15 +66,43 @@ impl Submit {
 
 impl Serve for Submit {
     async fn serve(self, caller: &Caller) -> Result<Vec<Queued>> {
-        let Self { request, principal, source, order, capture: CaptureRef { id, boundary } } = self;
-        let (environment, conversation) =
-            (caller.environment(), Arc::new(Frozen { peer: caller.peer.clone(), capture: id }));
-        let submission =
-            Submission { request, principal, environment, source, order, boundary, conversation };
-        let queued = caller.engine.send(submission).await?;
-        let prints = queued.iter().filter(|job| job.target.address == Address::Stdout);
-        caller.prints.borrow_mut().extend(prints.map(|job| job.id.clone()));
-        Ok(queued)
+        caller.send(self.request, self.principal, self.capture.opened(caller, self.source), self.order).await
+    }
+}
+
+/// The conversation that a person names as a source.
+#[derive(Serialize, Deserialize, TS)]
+pub struct FindSource {
+    pub principal: Principal,
+    /// Absent: the one that they last worked in, in this project.
+    pub name: Option<Target>,
+}
+
+impl Serve for FindSource {
+    async fn serve(self, caller: &Caller) -> Result<Address> {
+        caller.engine.find_source(&self.principal, self.name.as_ref()).await
+    }
+}
+
+/// [`Submit`], for a conversation that the engine is to read from its host.
+#[derive(Serialize, Deserialize, TS)]
+pub struct SendFrom {
+    pub request: String,
+    pub principal: Principal,
+    pub source: Address,
+    pub order: Order,
+}
+
+impl Serve for SendFrom {
+    async fn serve(self, caller: &Caller) -> Result<Vec<Queued>> {
+        let opened = caller.engine.open(&self.principal, &self.source).await?;
+        caller.send(self.request, self.principal, opened, self.order).await
+    }
+}
+
+impl Serve for Recall {
+    async fn serve(self, caller: &Caller) -> Result<Recalled> {
+        caller.engine.recall(self).await
     }
 }
 

@@ -13,7 +13,7 @@ mod tools;
 pub mod web;
 
 use self::method::Entry;
-pub use self::{connection::*, handoffs::*, tools::*};
+pub use self::{connection::*, handoffs::*, slash::TypedCommand, tools::*};
 use crate::wire::Describe;
 
 const FEATURES: [&[Entry]; 8] = [

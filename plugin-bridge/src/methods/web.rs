@@ -4,9 +4,9 @@ mod feed;
 mod view;
 
 use serde::{Deserialize, Serialize};
-use sideband_actors::{Order, Principal, Result, Settings, Source, TargetInfo};
+use sideband_actors::{Order, Principal, Result, Settings, Source, TargetInfo, With};
 use sideband_events::{Delivery, Scope};
-use sideband_projections::{jobs, words::lines};
+use sideband_projections::jobs;
 use ts_rs::TS;
 
 use self::{
@@ -17,7 +17,7 @@ use super::{
     handoffs::{CaptureRef, Submit},
     method::Serve,
 };
-use crate::{caller::Caller, grammar};
+use crate::{caller::Caller, grammar, replies};
 
 methods! {
     "watch": WatchJobs => FeedUpdate,
@@ -103,6 +103,8 @@ pub struct HandoffForm {
     #[ts(optional)]
     pub delivery: Option<Delivery>,
     pub preview: bool,
+    #[ts(optional)]
+    pub with: Option<With>,
 }
 
 /// Queues the form's jobs, and answers as `/sideband send` does.
@@ -118,10 +120,18 @@ pub struct HandOff {
 impl Serve for HandOff {
     async fn serve(self, caller: &Caller) -> Result<String> {
         let Self { request, source, capture, form } = self;
-        let HandoffForm { targets, scope, focus, delivery, preview } = form;
+        let HandoffForm { targets, scope, focus, delivery, preview, with } = form;
         let targets = targets.iter().map(|address| grammar::target(address)).collect();
-        let order = Order { targets, scope, focus, delivery, preview, ..Order::default() };
-        Ok(lines(Submit::typed(request, source, order, capture).serve(caller).await?))
+        let order = Order {
+            targets,
+            scope,
+            focus,
+            delivery,
+            preview,
+            with: with.unwrap_or_default(),
+            ..Order::default()
+        };
+        Ok(replies::queued(&Submit::typed(request, source, order, capture).serve(caller).await?))
     }
 }
 
@@ -131,11 +141,15 @@ pub struct EditJob {
     pub principal: Principal,
     pub job: String,
     pub text: String,
+    /// Absent: the originals do not go with an edited capsule.
+    #[serde(rename = "keepsOriginals")]
+    #[ts(optional)]
+    pub keeps_originals: Option<bool>,
 }
 
 impl Serve for EditJob {
     async fn serve(self, caller: &Caller) -> Result<()> {
-        caller.engine.edit(self.principal, self.job, &self.text).await
+        caller.engine.edit(self.principal, self.job, &self.text, self.keeps_originals == Some(true)).await
     }
 }
 

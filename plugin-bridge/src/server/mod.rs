@@ -20,7 +20,14 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-use crate::{caller::Caller, launch::Launched, rpc, summarizers::OwnSummarizers, trace};
+use crate::{
+    agents::{self, Homes},
+    caller::Caller,
+    launch::Launched,
+    rpc,
+    summarizers::OwnSummarizers,
+    trace,
+};
 
 /// How long it stays with no client and nothing to do. Commands often come in bursts.
 const LINGER: Duration = Duration::from_secs(3);
@@ -53,6 +60,7 @@ pub async fn serve(folder: &Path) -> Result<()> {
 
 struct Server {
     engine: Engine,
+    homes: Rc<Homes>,
     listener: Listener,
     identity: Identity,
     leave: CancellationToken,
@@ -73,15 +81,17 @@ impl Server {
             on_signal.cancel();
         });
         let (identity, to_read) = (store.identity.clone(), folder.to_owned());
+        let homes = Rc::new(Homes::recall(folder));
         let options = Options {
             folder: folder.into(),
             open_reader: Arc::new(move || Ok(Store::read_only(&to_read)?.db)),
             summarizers: Rc::new(OwnSummarizers::default()),
+            hosts: agents::hosts(&homes),
             clock: system_clock(),
             is_running: Rc::new(sideband_platform::is_running),
             has_threads: true,
         };
-        Ok(Some(Self { engine: Engine::start(store, options).await?, listener, identity, leave }))
+        Ok(Some(Self { engine: Engine::start(store, options).await?, homes, listener, identity, leave }))
     }
 
     async fn run(self) -> Result<()> {
@@ -115,7 +125,7 @@ impl Server {
     fn attend(&self, stream: sideband_platform::Stream, presence: watch::Receiver<()>) {
         let (input, output) = tokio::io::split(stream);
         let (peer, requests) = rpc::connect(input, output);
-        let caller = Caller::new(self.engine.clone(), peer, self.leave.clone());
+        let caller = Caller::new(self.engine.clone(), self.homes.clone(), peer, self.leave.clone());
         let identity = self.identity.clone();
         spawn_local(async move {
             connection::attend(Rc::new(caller), requests, identity).await;

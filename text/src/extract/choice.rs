@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::page::units;
+use crate::frame::units;
 use crate::passage::Passage;
 
 /// About what a message's label and the note on the gap before it take, and what a gap inside a message does.

@@ -6,7 +6,8 @@ mod names;
 mod page;
 
 use self::choice::Choice;
-use self::page::{Page, units};
+use self::page::Page;
+use crate::frame::units;
 use crate::{Message, passage, search};
 
 /// A passage that scores under this share of the best one has only a common word of the focus.

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::page::units;
 use crate::Role;
+use crate::frame::units;
 use crate::literal::{Kind, has_extension, literals};
 use crate::passage::Passage;
 

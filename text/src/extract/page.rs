@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::frame::{defuse, printable, truncate};
+use crate::frame::{defuse, printable, truncate, units};
 use crate::language::Language;
 use crate::passage::Passage;
 use crate::scan::{head, list_item};
@@ -10,11 +10,6 @@ use crate::{Message, Role, code};
 
 /// In less room than this, the heading and the caution would crowd out the quotations.
 const ROOM_FOR_NOTES: usize = 1_500;
-
-/// The length of `text` as JavaScript counts it, and so as the hosts' limits do.
-pub(super) fn units(text: &str) -> usize {
-    if text.is_ascii() { text.len() } else { text.encode_utf16().count() }
-}
 
 pub(super) struct Page<'a> {
     source: &'a [Message<'a>],

@@ -1,11 +1,17 @@
 //! Keeps text inside the frame that it is put in: a header line, a tag, a size limit, a terminal.
 
 mod forgery;
+pub mod quote;
 
 use std::borrow::Cow;
 
 pub use sideband_redact::printable;
 use unicode_segmentation::GraphemeCursor;
+
+/// The length of `text` as JavaScript counts it, and so as the hosts' limits do.
+pub fn units(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.encode_utf16().count() }
+}
 
 /// A header value: one line, free of control and direction characters, and defused.
 pub fn one_line(text: &str) -> String {

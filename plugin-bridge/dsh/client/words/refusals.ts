@@ -21,8 +21,8 @@ function forThePage(words: Words, refusal: Refusal): string | undefined {
       return words.refusal[refusal.kind](partyName(words, refusal.target));
     case "noMessages":
       return words.refusal.noMessages;
-    case "unknownId":
-    case "unknownTitle":
+    case "unknownSession":
+    case "unknownConversation":
     case "unknownRoom":
     case "unknownClient":
     case "targetIsArchived":

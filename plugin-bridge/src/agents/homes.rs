@@ -1,0 +1,113 @@
+//! The folders in which Claude Code and Codex keep their conversations.
+//!
+//! The engine has no environment of its own, so it learns them from its clients. The paths are kept in the store,
+//! for the next engine. The environments hold keys, and are kept in memory alone.
+
+use std::{
+    cell::RefCell,
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use sha2::{Digest, Sha256};
+use sideband_actors::ports::{Environment, HostError, HostResult};
+use sideband_events::HostKind;
+use sideband_hosts::{Conversation, Home, Host};
+
+const FILE: &str = "homes.json";
+
+pub(crate) struct Homes {
+    file: PathBuf,
+    /// Each with the environment of the latest client that had it.
+    known: RefCell<Vec<(Home, Option<Arc<Environment>>)>>,
+}
+
+impl Homes {
+    pub fn recall(store: &Path) -> Self {
+        let file = store.join(FILE);
+        // Without the file, each home is learnt again from the next client that has it.
+        let stored: Vec<(Host, PathBuf)> =
+            fs::read(&file).ok().and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default();
+        let known = stored.into_iter().map(|(host, path)| (Home::new(host, path), None)).collect();
+        Self { file, known: RefCell::new(known) }
+    }
+
+    /// Notes the homes that exist in a client's environment.
+    pub fn learn(&self, environment: &Arc<Environment>) {
+        for host in [Host::ClaudeCode, Host::Codex] {
+            let named = Home::from_env(host, environment).filter(|home| home.path.is_absolute());
+            let Some(path) = named.and_then(|home| home.path.canonicalize().ok()) else { continue };
+            let (home, environment) = (Home::new(host, path), Some(environment.clone()));
+            let place = self.known.borrow().iter().position(|(known, _)| *known == home);
+            if let Some(index) = place {
+                self.known.borrow_mut()[index].1 = environment;
+                continue;
+            }
+            self.known.borrow_mut().push((home, environment));
+            if let Err(error) = self.save() {
+                tracing::warn!(%error, "a host's home could not be noted for the next engine");
+            }
+        }
+    }
+
+    fn save(&self) -> std::io::Result<()> {
+        let known = self.known.borrow();
+        let paths: Vec<_> = known.iter().map(|(home, _)| (home.host, &home.path)).collect();
+        let mut file = tempfile::NamedTempFile::new_in(self.file.parent().unwrap_or(&self.file))?;
+        file.write_all(&serde_json::to_vec(&paths)?)?;
+        file.as_file().sync_all()?;
+        file.persist(&self.file)?;
+        Ok(())
+    }
+
+    pub fn of(&self, kind: HostKind) -> Vec<Home> {
+        let known = self.known.borrow();
+        known.iter().map(|(home, _)| home).filter(|home| kind_of(home.host) == kind).cloned().collect()
+    }
+
+    /// The conversation with this whole id, with its home. Before its first prompt it has no transcript.
+    pub async fn locate(&self, kind: HostKind, id: &str) -> HostResult<Option<(Home, Conversation)>> {
+        let (homes, id) = (self.of(kind), id.to_owned());
+        off_thread(move || {
+            for home in homes {
+                if let Some(conversation) = home.find(&id)? {
+                    return Ok(Some((home, conversation)));
+                }
+            }
+            Ok(None)
+        })
+        .await
+    }
+
+    /// What stands for a home in the log, which holds no path.
+    pub fn digest(home: &Home) -> String {
+        hex::encode(&Sha256::digest(home.path.as_os_str().as_encoded_bytes())[..12])
+    }
+
+    pub fn with_digest(&self, kind: HostKind, digest: &str) -> Option<Home> {
+        self.of(kind).into_iter().find(|home| Self::digest(home) == digest)
+    }
+
+    /// The variables to run the host's own program with; `None` until a client of this engine has had that home.
+    pub fn environment(&self, home: &Home) -> Option<Arc<Environment>> {
+        self.known.borrow().iter().find(|(known, _)| known == home)?.1.clone()
+    }
+}
+
+fn kind_of(host: Host) -> HostKind {
+    match host {
+        Host::ClaudeCode => HostKind::ClaudeCode,
+        Host::Codex => HostKind::Codex,
+    }
+}
+
+/// Reads a host's files without holding up the actors.
+pub(super) async fn off_thread<T: Send + 'static>(
+    read: impl FnOnce() -> sideband_hosts::Result<T> + Send + 'static,
+) -> HostResult<T> {
+    let outcome =
+        tokio::task::spawn_blocking(read).await.map_err(|error| HostError::Silent(error.to_string()))?;
+    outcome.map_err(|error| HostError::Refused(error.to_string()))
+}
