@@ -1,12 +1,13 @@
 /** A real `dsh web` in a scratch home, with the plugin installed and a scripted model. */
 import assert from "node:assert/strict";
-import { type ChildProcess, execFile, execFileSync, spawn } from "node:child_process";
+import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { TestContext } from "node:test";
 import { pathToFileURL } from "node:url";
 import { within } from "../../plugin-bridge/dsh/deadline.ts";
+import { enginesIn, kill, killEnginesIn } from "./engines.ts";
 import {
   BINARY,
   cleanEnvironment,
@@ -62,10 +63,16 @@ export async function prepareDsh(t: Pick<TestContext, "after">, options: Options
   const { home } = await installed(options.generation);
   const dsh = new Dsh(scratchFolder(), await Model.start(), options);
   t.after(async () => {
-    await dsh.stop();
-    dsh.model.close();
-    if (t.passed === false || process.env.SIDEBAND_TEST_LOG) console.error(dsh.output.slice(-6000));
-    rmSync(dsh.folder, { recursive: true, force: true, maxRetries: 5 });
+    try {
+      await Promise.all([dsh, ...dsh.others].map((each) => each.stop()));
+    } finally {
+      // First the executable, so that a client which is still open can start no further engine.
+      rmSync(dsh.binary, { force: true });
+      await killEnginesIn(dsh.folder);
+      dsh.model.close();
+      if (t.passed === false || process.env.SIDEBAND_TEST_LOG) console.error(dsh.output.slice(-6000));
+      rmSync(dsh.folder, { recursive: true, force: true, maxRetries: 5 });
+    }
   });
   cpSync(home, dsh.home, { recursive: true, verbatimSymlinks: true });
   mkdirSync(dsh.workspace);
@@ -96,6 +103,8 @@ export class Dsh {
   #web: WebApi;
   /** What DSH has printed and logged, over all of its runs. */
   output = "";
+  /** Further `dsh web` processes on this home. */
+  readonly others: Dsh[] = [];
   #process: ChildProcess | undefined;
 
   constructor(folder: string, model: Model, { env, generation = GENERATION }: Options) {
@@ -164,14 +173,20 @@ export class Dsh {
     this.#web = await WebApi.signIn(this.pageUrl, this.generation);
   }
 
-  /** Signals DSH alone. Its engine must notice by itself, and is waited for. */
+  /** Starts another `dsh web` on this home, with the same model. */
+  async startAnother(): Promise<Dsh> {
+    const other = new Dsh(this.folder, this.model, { env: this.env, generation: this.generation });
+    this.others.push(other);
+    await other.start();
+    return other;
+  }
+
+  /** Signals DSH alone. The engine stays for as long as it has work, and for some seconds more. */
   async stop(signal: "SIGTERM" | "SIGKILL" = "SIGTERM"): Promise<void> {
     const child = this.#process;
     if (!child || child.exitCode !== null || child.signalCode !== null) return;
-    const engines = this.engines();
     child.kill(signal);
     await within(BOOT_MS, once(child, "exit")).finally(() => child.kill("SIGKILL"));
-    await until("the engine to exit with DSH", () => !processes().some(({ pid }) => engines.includes(pid)));
   }
 
   async restart(signal?: "SIGTERM" | "SIGKILL"): Promise<void> {
@@ -179,21 +194,32 @@ export class Dsh {
     await this.start();
   }
 
-  /** The process ids of the engines that this DSH runs: one, when all is well. */
+  /** The process ids of this home's engines. Clients that race may start several, of which one stays. */
   engines(): number[] {
-    const ours = processes().filter(({ parent, name }) => parent === this.pid && name.endsWith("sideband"));
-    return ours.map(({ pid }) => pid);
+    return enginesIn(this.folder);
   }
 
+  /** Waits until exactly one engine runs. It starts none. */
   enginePid(): Promise<number> {
-    return until("an engine", () => this.engines()[0]);
+    return until("one engine", () => {
+      const engines = this.engines();
+      return engines.length === 1 && engines[0];
+    });
   }
 
   /** Kills the engine and waits until DSH has started another. */
   async killEngine(): Promise<void> {
     const pid = await this.enginePid();
-    process.kill(pid, "SIGKILL");
+    kill([pid]);
     await until("a new engine", () => this.engines().some((other) => other !== pid));
+  }
+
+  /** `sideband stop`, after which the store's files are free. A running DSH starts the next engine at once. */
+  async stopEngine(): Promise<void> {
+    const engines = this.engines();
+    const { status, stderr } = await this.cli("stop");
+    assert.equal(status, 0, stderr);
+    await until("the engine to exit", () => !this.engines().some((pid) => engines.includes(pid)));
   }
 
   /** Runs the installed `sideband` on this home's store. */
@@ -214,6 +240,15 @@ export class Dsh {
   /** Makes a request as our page does, and returns `{ok, value}` or `{ok, error}`. */
   callPlugin(channel: "sideband" | "sideband-setup", method: string, payload: object = {}) {
     return this.#web.callPlugin(channel, method, payload);
+  }
+
+  /** Waits until the engine has this value for a setting, as it does a moment after `configure`. */
+  async settingIs(key: string, value: unknown): Promise<void> {
+    await until(`${key} to be ${value}`, async () => {
+      // The row serves nothing while it is reloaded.
+      const answer = await this.callPlugin("sideband-setup", "settings").catch(() => undefined);
+      return answer?.ok && answer.value.settings[key] === value;
+    });
   }
 
   /** The text of the file that a save in the page writes. */
@@ -318,14 +353,4 @@ export class Dsh {
     );
     return shown;
   }
-}
-
-/** The living processes of this machine. */
-function processes(): { pid: number; parent: number; name: string }[] {
-  return execFileSync("ps", ["-A", "-o", "pid=,ppid=,stat=,comm="], { encoding: "utf8" })
-    .trim()
-    .split("\n")
-    .map((line) => line.trim().split(/\s+/))
-    .filter(([, , state]) => !state.startsWith("Z"))
-    .map(([pid, parent, , ...name]) => ({ pid: Number(pid), parent: Number(parent), name: name.join(" ") }));
 }
