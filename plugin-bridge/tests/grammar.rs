@@ -7,7 +7,7 @@ use proptest::{
 use sideband_actors::{Order, Target};
 use sideband_bridge::grammar::{Command, parse, target};
 use sideband_events::{Delivery, Route, Scope};
-use sideband_projections::status::Action;
+use sideband_projections::Action;
 
 #[track_caller]
 fn order(line: &str) -> Order {
@@ -15,6 +15,10 @@ fn order(line: &str) -> Order {
         Ok(Command::Send(order)) => order,
         other => panic!("{line}: {other:?}"),
     }
+}
+
+fn agent(name: &str, folder: Option<&str>) -> Target {
+    Target::Agent { name: name.into(), folder: folder.map(Into::into) }
 }
 
 #[test]
@@ -66,6 +70,7 @@ fn syntax_is_forgiven() {
             delivery: Some(Delivery::Wakeup),
             preview: true,
             route: Some(Route::BuiltIn),
+            ..Order::default()
         }
     );
     for line in [
@@ -91,7 +96,7 @@ fn targets_come_in_every_form() {
             named("DB migration"),
             named("Bob's plan"),
             Target::Room("r1".into()),
-            Target::Agent("codex".into()),
+            agent("codex", None),
             named("New"),
             Target::New,
             named("a b"),
@@ -102,14 +107,21 @@ fn targets_come_in_every_form() {
     let whole = ["DB migration", "@DB migration", " session:abc ", "agent:Cursor", "new"].map(target);
     assert_eq!(
         whole,
-        [
-            named("DB migration"),
-            named("DB migration"),
-            named("abc"),
-            Target::Agent("cursor".into()),
-            Target::New
-        ]
+        [named("DB migration"), named("DB migration"), named("abc"), agent("cursor", None), Target::New]
     );
+}
+
+#[test]
+fn the_folder_of_an_agent_arrives_as_typed() {
+    for (typed, folder) in [
+        ("agent:Codex@../Shop", "../Shop"),
+        ("agent：codex＠~/code/商店", "~/code/商店"),
+        ("agent:codex@/code/@scope/pkg", "/code/@scope/pkg"),
+        ("agent:codex@\"/My Code/shop\"", "/My Code/shop"),
+    ] {
+        assert_eq!(order(&format!("{typed} --all")).targets, [agent("codex", Some(folder))], "{typed}");
+    }
+    assert_eq!(target("agent:codex@/My Code/shop"), agent("codex", Some("/My Code/shop")));
 }
 
 #[test]
@@ -154,7 +166,7 @@ fn an_error_names_the_word_and_the_fix() {
         ("cancel --all", "--all", "does not take"),
         ("dismiss", "dismiss", "needs a job"),
     ] {
-        let error = parse(line).unwrap_err();
+        let error = parse(line).unwrap_err().to_string();
         assert!(error.contains(word) && error.contains(fix), "{line}: {error}");
     }
 }
@@ -169,7 +181,7 @@ fn noise() -> impl Strategy<Value = String> {
         prop_oneof![prop::sample::select(syntax.to_vec()).prop_map(String::from), ".{0,3}"],
         0..14,
     )
-    .prop_map(|it| it.concat())
+    .prop_map(|pieces| pieces.concat())
 }
 
 proptest! {
@@ -180,14 +192,17 @@ proptest! {
         match parse(&line) {
             Ok(Command::Send(order)) => prop_assert!(!order.targets.is_empty()),
             Ok(_) => {}
-            Err(error) => prop_assert!(!error.is_empty() && !error.contains(char::is_control)),
+            Err(error) => {
+                let words = error.to_string();
+                prop_assert!(!words.is_empty() && !words.contains(char::is_control));
+            }
         }
     }
 
     #[test]
     fn a_quoted_focus_is_text_whatever_it_holds(text in noise(), quotes in prop::sample::select(vec![("\"", "\""), ("“", "”"), ("「", "」"), ("«", "»")])) {
         let same_family = if quotes.0.len() == 1 || quotes.0 == "“" { "\"＂“”„".into() } else { format!("{}{}", quotes.0, quotes.1) };
-        let focus = format!("x{}", text.replace(|it| same_family.contains(it), ""));
+        let focus = format!("x{}", text.replace(|letter| same_family.contains(letter), ""));
         let order = order(&format!("new --focus {}{focus}{} --all", quotes.0, quotes.1));
         prop_assert_eq!((order.focus, order.scope), (Some(focus), Some(Scope::All)));
     }
@@ -199,10 +214,10 @@ proptest! {
         disguises in prop::collection::vec(0..3_u8, 80),
     ) {
         let line = format!("send {}", flags.join(" "));
-        let typed: String = line.replace("--", dash).chars().zip(disguises).map(|(it, disguise)| match disguise {
-            1 if it.is_ascii_graphic() => char::from_u32(u32::from(it) + 0xFEE0).unwrap(),
-            2 => it.to_ascii_uppercase(),
-            _ => it,
+        let typed: String = line.replace("--", dash).chars().zip(disguises).map(|(letter, disguise)| match disguise {
+            1 if letter.is_ascii_graphic() => char::from_u32(u32::from(letter) + 0xFEE0).unwrap(),
+            2 => letter.to_ascii_uppercase(),
+            _ => letter,
         }).collect();
         prop_assert_eq!(order(&typed), order("room:r9 --last 7 --preview --wakeup --no-model"));
     }

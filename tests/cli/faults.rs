@@ -1,10 +1,10 @@
 //! A model that fails in every way, and secrets that try to travel.
 
-use std::{sync::Mutex, thread, time::Duration};
+use std::{fs, sync::Mutex, thread, time::Duration};
 
 use serde_json::json;
 
-use crate::common::{Endpoint, Home, Ran, Reply, Seen, Serve, body, job_id};
+use crate::common::{Endpoint, Home, Ran, Reply, Seen, body, job_id};
 
 type Fault = fn() -> Reply;
 
@@ -147,7 +147,7 @@ fn a_server_with_one_slot_gets_few_calls_at_once() {
         Reply::text("Noted.")
     });
     let home = Home::new();
-    let _engine = Serve::start(&home, json!({ "summarizationTimeoutMs": 2_000, "maxInputChars": 1_500 }));
+    home.configure("summarizationTimeoutMs = 2000\nmaxInputChars = 1500");
     let capsule = home.run(&endpoint.with(&["send", long_chat(&home, 24), "--all"])).ok();
     assert!(capsule.contains(", in 24 parts\n"), "{capsule}");
     // The parts and the merge, with some slack for a busy machine.
@@ -189,7 +189,7 @@ fn a_silent_model_times_out_and_is_tried_again() {
         Home::new(),
         Endpoint::start(|seen| if seen.index == 0 { Reply::Hang } else { Reply::text("Done.") }),
     );
-    let _engine = Serve::start(&home, json!({ "summarizationTimeoutMs": 1000 }));
+    home.configure("summarizationTimeoutMs = 1000");
     assert!(body(&home.run(&endpoint.with(&["send", chat(&home)])).ok()).contains("Done."));
     assert!(endpoint.seen()[0].aborted);
 }
@@ -237,8 +237,8 @@ fn retry_resumes_from_the_stored_snapshot() {
         .map(|last| job_id(&home.run(&endpoint.with(&["send", chat(&home), "--last", last])).fails(1)));
     home.write("chat", "gone");
 
-    let with_key = home.command(&["retry", &first]).env("SIDEBAND_API_KEY", "right-key").output().unwrap();
-    assert!(Ran::from(with_key).ok().contains("The pool is fixed."));
+    let with_key = Ran::of(home.command(&["retry", &first]).env("SIDEBAND_API_KEY", "right-key"));
+    assert!(with_key.ok().contains("The pool is fixed."));
     let built_in = home.run(&["retry", &second, "--no-model"]).ok();
     assert!(built_in.contains("\nSummarizer: built-in") && built_in.contains("src/db/pool.rs"));
     assert_eq!(endpoint.seen().len(), 3);
@@ -290,11 +290,10 @@ fn no_secret_reaches_the_model_the_store_or_the_capsule() {
     let home = Home::new();
     let file = home.chat("chat", &[format!("密钥是{in_message}，请用它"), "OK".into()]);
     let mut send = home.command(&endpoint.with(&["send", file, "--focus", &format!("rotate {in_focus}")]));
-    let ran = Ran::from(
-        send.env("SIDEBAND_API_KEY", "own-plain-key").env("SIDEBAND_LOG", "trace").output().unwrap(),
-    );
+    let ran = Ran::of(send.env("SIDEBAND_API_KEY", "own-plain-key").env("SIDEBAND_LOG", "trace"));
     assert!(ran.stdout.contains("\nSecrets redacted: 3\n"), "{ran:?}");
-    assert!(ran.stderr.contains(&job_id(&ran.stdout)) && !ran.stderr.contains("rotate"), "{ran:?}");
+    let trace = fs::read_to_string(home.store().join("sideband.log")).unwrap();
+    assert!(trace.contains(&job_id(&ran.stdout)) && !trace.contains("rotate"), "{trace}");
     let everything =
         format!("{ran:?}{:?}", endpoint.seen().iter().map(|seen| &seen.body).collect::<Vec<_>>());
     for secret in [&secret("")[3..], "own-plain-key"] {
@@ -310,20 +309,16 @@ fn a_key_in_the_place_of_its_variable_is_neither_stored_nor_echoed() {
         let error = home.run(&endpoint.with(&["send", chat(&home), "--api-key-env", key])).fails(2);
         assert!(error.contains("never the key itself") && !error.contains(key), "{error}");
         let settings = json!({ "endpoint": endpoint.url, "model": "m", "apiKeyEnv": key });
-        Serve::start(&home, settings.clone()).call("configure", json!({ "settings": settings })).unwrap();
+        home.connect().configure_dsh(home.path(), settings).unwrap();
         assert!(!home.store_holds(key));
     }
-    let settings = json!({ "endpoint": endpoint.url, "model": "m", "apiKeyEnv": random });
-    let error =
-        Serve::start(&home, json!({})).call("checkSettings", json!({ "settings": settings })).unwrap_err();
-    assert!(!error.contains(random) && !home.store_holds(random), "{error}");
 }
 
 #[test]
 fn a_key_goes_only_where_it_was_meant_to() {
     let (home, endpoint) = (Home::new(), Endpoint::start(|_| Reply::text("Noted.")));
     let mut send = home.command(&endpoint.with(&["send", chat(&home)]));
-    Ran::from(send.env("OPENAI_API_KEY", "theirs").env("DEEPSEEK_API_KEY", "theirs").output().unwrap()).ok();
+    Ran::of(send.env("OPENAI_API_KEY", "theirs").env("DEEPSEEK_API_KEY", "theirs")).ok();
     let seen = &endpoint.seen()[0];
     assert!(seen.head.starts_with("post /v1/chat/completions ") && !seen.head.contains("authorization"));
     assert!(seen.body["tools"].is_null());

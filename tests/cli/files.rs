@@ -51,8 +51,8 @@ fn every_form_of_a_file_gives_the_same_capsule() {
 #[test]
 fn standard_input_is_a_file_too() {
     let home = Home::new();
-    let input = File::open(home.0.path().join(home.write("chat", clean()))).unwrap();
-    let capsule = Ran::from(home.command(&["send", "-"]).stdin(input).output().unwrap()).ok();
+    let input = File::open(home.path().join(home.write("chat", clean()))).unwrap();
+    let capsule = Ran::of(home.command(&["send", "-"]).stdin(input)).ok();
     assert!(
         capsule.starts_with("[Sideband recalled context]\n") && capsule.ends_with("</sideband_capsule>\n")
     );
@@ -115,7 +115,7 @@ fn one_of_several_conversations_is_sent_once_it_is_chosen() {
 #[test]
 fn a_file_over_the_limit_is_refused_unread() {
     let home = Home::new();
-    File::create(home.0.path().join("huge")).unwrap().set_len((256 << 20) + 1).unwrap();
+    File::create(home.path().join("huge")).unwrap().set_len((256 << 20) + 1).unwrap();
     assert!(home.run(&["send", "huge"]).fails(1).contains("over the limit of 256 MB"));
 }
 

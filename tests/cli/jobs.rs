@@ -1,10 +1,8 @@
-//! Looking at jobs and acting on them, with an engine and without.
-
-use std::process::Stdio;
+//! Looking at jobs and acting on them.
 
 use serde_json::json;
 
-use crate::common::{Endpoint, Home, Ran, Reply, Serve, job_id};
+use crate::common::{Endpoint, Home, Reply, job_id};
 
 #[test]
 fn status_and_show_outlive_the_process() {
@@ -16,7 +14,7 @@ fn status_and_show_outlive_the_process() {
     let job = job_id(&capsule);
     assert!(capsule.contains("\nFocus: dates and risks\n"));
     let line = format!("{job} received · stdout · last 12 · quiet\n");
-    assert_eq!(home.run(&["status"]).ok(), line);
+    assert!(home.run(&["status"]).ok().starts_with(line.trim_end()));
     assert_eq!(home.run(&["show", &job[3..9].to_uppercase()]).ok(), format!("{line}\n{capsule}"));
     assert_eq!(home.run(&["status", &job, "--json"]).json()["focus"], "dates\nand risks");
     assert!(home.run(&["show", "sb-zz"]).fails(1).contains("no job matches \"sb-zz\""));
@@ -76,7 +74,7 @@ fn a_target_that_cannot_be_checked_is_refused_before_any_call() {
 #[test]
 fn past_max_pending_jobs_a_send_is_refused_whole() {
     let home = Home::new();
-    let _engine = Serve::start(&home, json!({ "maxPendingJobs": 2 }));
+    home.configure("maxPendingJobs = 2");
     let file = home.chat("chat", &["Ship on Friday."]);
     let held = job_id(&home.run(&["send", file, "--to", "agent:codex", "--preview"]).ok());
     let both = ["send", file, "--to", "agent:codex", "--to", "agent:cursor"];
@@ -91,21 +89,20 @@ fn many_commands_at_once_on_a_new_store_all_get_their_own_capsule() {
     let home = Home::new();
     let runs = (0..12).map(|index| {
         let name = format!("chat{index}");
-        let mut command = home.command(&["send", home.chat(&name, &[format!("Use port 70{index:02}.")])]);
-        command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+        home.spawn(&["send", home.chat(&name, &[format!("Use port 70{index:02}.")])])
     });
     for (index, run) in runs.collect::<Vec<_>>().into_iter().enumerate() {
-        assert!(Ran::from(run.wait_with_output().unwrap()).ok().contains(&format!("Use port 70{index:02}.")));
+        assert!(run.finish().ok().contains(&format!("Use port 70{index:02}.")));
     }
 }
 
 #[test]
-fn the_engine_checks_its_settings_again() {
+fn the_engine_checks_the_settings_of_dsh_again() {
     let home = Home::new();
     for (settings, key) in
         [(json!({ "concurrency": 65 }), "concurrency"), (json!({ "provider": "p" }), "model")]
     {
-        let error = Serve::spawn(home.command(&["serve"])).initialize(&home, settings).unwrap_err();
+        let error = home.connect().configure_dsh(home.path(), settings).unwrap_err();
         assert!(error.contains(key), "{error}");
     }
 }

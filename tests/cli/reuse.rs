@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::common::{Endpoint, Home, Reply, Seen, Serve, eventually, job_id};
+use crate::common::{Endpoint, Home, Reply, Seen, eventually, job_id};
 
 fn history(messages: usize) -> Vec<String> {
     (0..messages).map(|index| format!("marker{index}x {}", "steady words. ".repeat(70))).collect()
@@ -39,11 +39,11 @@ fn a_second_all_sends_at_most_a_fifth_wherever_the_first_one_ended() {
 
 #[test]
 fn a_scope_that_slides_on_pays_only_for_its_ends() {
-    let cases = [(json!({}), &["--last", "500"][..]), (json!({ "maxCaptureChars": 500_000 }), &["--all"])];
+    let cases = [("", &["--last", "500"][..]), ("maxCaptureChars = 500000", &["--all"])];
     for (settings, scope) in cases {
         let (home, endpoint) =
             (Home::new(), Endpoint::start(|seen| Reply::text(format!("Part {}.", seen.index))));
-        let _engine = Serve::start(&home, settings);
+        home.configure(settings);
         let send = |messages| {
             let before = endpoint.seen().len();
             home.run(&endpoint.with(&[&["send", home.chat("chat", &history(messages))], scope].concat()))
@@ -81,10 +81,9 @@ fn one_snapshot_is_one_call_for_any_number_of_targets_and_commands() {
 #[test]
 fn a_shared_call_is_aborted_only_when_its_last_job_is_cancelled() {
     let (home, endpoint) = (Home::new(), Endpoint::start(|_| Reply::Hang));
-    let _engine = Serve::start(&home, json!({}));
     let file = home.chat("chat", &history(3));
-    let jobs = ["agent:codex", "agent:cursor"]
-        .map(|to| job_id(&home.run(&endpoint.with(&["send", file, "--to", to])).ok()));
+    let jobs =
+        ["agent:codex", "agent:cursor"].map(|to| home.queue(&endpoint.with(&["send", file, "--to", to])));
     eventually("both to wait for the call", || {
         (home.latest()["state"] == "summarizing").then(|| endpoint.seen().pop())?
     });
