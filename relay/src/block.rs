@@ -62,7 +62,7 @@ pub fn block(settings: &Settings, installation: &Installation, host: Host) -> Re
                 ["--yes", &package, "--", "dsh", "--profile", profile::NAME].map(String::from).into(),
             )
         }
-        Launcher::Direct => server(installation)?,
+        Launcher::Direct => paths::server(installation)?,
     };
     let mut block = Block {
         transport: (host == Host::Cursor).then(|| "stdio".into()),
@@ -78,19 +78,35 @@ pub fn block(settings: &Settings, installation: &Installation, host: Host) -> Re
     Ok(block)
 }
 
-pub(crate) fn dsh_package(settings: &Settings) -> &str {
-    settings.dsh_package.as_deref().unwrap_or(DEFAULT_DSH_PACKAGE)
+pub(crate) fn launcher_warnings(settings: &Settings, installation: &Installation) -> Vec<String> {
+    let mut warnings = Vec::new();
+    match launcher(settings, installation) {
+        Launcher::Npx => {
+            let package = dsh_package(settings);
+            if let Some(running) = &installation.dsh_version
+                && !package.ends_with(&format!("@{running}"))
+            {
+                warnings.push(format!(
+                    "The npx launcher pins {package}, but DSH {running} is running, and two versions must not \
+                     share a home. Set dshPackage to @deepseek-ai/dsh@{running}, or use the launcher `dsh`."
+                ));
+            }
+            if cfg!(windows) {
+                warnings.push("Not every host can start npx on Windows. Prefer the launcher `dsh`.".into());
+            }
+        }
+        Launcher::Direct if settings.launcher.is_none() && installation.node.is_none() => warnings.push(
+            "DSH has not run with the plugin yet, so the launcher is `direct`. The tools work once `dsh web` \
+             runs with it."
+                .into(),
+        ),
+        Launcher::Dsh | Launcher::Direct => {}
+    }
+    warnings
 }
 
-/// `sideband mcp`, where every launcher ends up.
-pub(crate) fn server(installation: &Installation) -> Result<(String, Vec<String>), Error> {
-    let binary = paths::lasting(installation, "The sideband program", &installation.binary)?;
-    let mut args = vec!["mcp".into()];
-    let store = installation.store.as_deref().map(paths::absolute);
-    if let Some(store) = store.filter(|store| *store != paths::home(installation).join("sideband")) {
-        args.extend(["--store".into(), paths::text(&store)?]);
-    }
-    Ok((paths::text(&binary)?, args))
+pub(crate) fn dsh_package(settings: &Settings) -> &str {
+    settings.dsh_package.as_deref().unwrap_or(DEFAULT_DSH_PACKAGE)
 }
 
 fn through_dsh(installation: &Installation) -> Result<(String, Vec<String>), Error> {

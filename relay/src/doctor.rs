@@ -8,9 +8,7 @@ use serde_json::{Value, json};
 use ts_rs::TS;
 
 use crate::document::Slot;
-use crate::{
-    Host, Installation, Launcher, Outcome, PACKAGE_NAME, Settings, WriteResult, block, paths, setup,
-};
+use crate::{Host, Installation, Outcome, PACKAGE_NAME, Settings, WriteResult, block, paths, setup};
 
 /// The answer to `/relay-setup` followed by anything but space.
 pub const EXTRA_INPUT: &str = "The /relay-setup command does not accept extra input.";
@@ -91,7 +89,7 @@ pub fn doctor(settings: &Settings, installation: &Installation) -> Doctor {
         .or_else(|| Some(setup::requirements(settings, installation, settings.host).err()?.to_string()));
     let absent_roots = roots.iter().filter(|root| !root.is_dir());
     let warnings = (refusal.iter().cloned())
-        .chain(launcher_warnings(settings, installation))
+        .chain(block::launcher_warnings(settings, installation))
         .chain(absent_roots.map(|root| format!("The workspace root {} is not a folder.", root.display())))
         .collect();
     Doctor {
@@ -119,33 +117,6 @@ pub fn doctor(settings: &Settings, installation: &Installation) -> Doctor {
 pub fn why_off(installation: &Installation) -> Option<String> {
     let note = fs::read(paths::home(installation).join("sideband-off.json")).ok()?;
     Some(serde_json::from_slice::<Value>(&note).ok()?["message"].as_str()?.into())
-}
-
-pub(crate) fn launcher_warnings(settings: &Settings, installation: &Installation) -> Vec<String> {
-    let mut warnings = Vec::new();
-    match crate::launcher(settings, installation) {
-        Launcher::Npx => {
-            let package = block::dsh_package(settings);
-            if let Some(running) = &installation.dsh_version
-                && !package.ends_with(&format!("@{running}"))
-            {
-                warnings.push(format!(
-                    "The npx launcher pins {package}, but DSH {running} is running, and two versions must not \
-                     share a home. Set dshPackage to @deepseek-ai/dsh@{running}, or use the launcher `dsh`."
-                ));
-            }
-            if cfg!(windows) {
-                warnings.push("Not every host can start npx on Windows. Prefer the launcher `dsh`.".into());
-            }
-        }
-        Launcher::Direct if settings.launcher.is_none() && installation.node.is_none() => warnings.push(
-            "DSH has not run with the plugin yet, so the launcher is `direct`. The tools work once `dsh web` \
-             runs with it."
-                .into(),
-        ),
-        Launcher::Dsh | Launcher::Direct => {}
-    }
-    warnings
 }
 
 /// The success text of `/relay-setup`: the doctor's summary, the block, and where it went.

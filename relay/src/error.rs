@@ -3,7 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::{FileChange, MAX_FILE_BYTES};
+/// Larger files are refused unread.
+pub const MAX_FILE_BYTES: u64 = 64 << 20;
 
 /// Why a block could not be built, or a file read or changed.
 #[derive(Debug, thiserror::Error)]
@@ -75,15 +76,4 @@ impl Error {
         let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
         Self::Syntax { path: path.into(), line, cause: cause.into() }
     }
-}
-
-/// A setup that failed, with the files that it had already changed.
-///
-/// Everything is checked before the first write, so `changes` is empty unless the disk or another
-/// program got in the way.
-#[derive(Debug, thiserror::Error)]
-#[error("{cause}")]
-pub struct WriteError {
-    pub cause: Error,
-    pub changes: Vec<FileChange>,
 }

@@ -9,11 +9,9 @@ use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 use ts_rs::TS;
 
-use crate::Error;
+use crate::error::{Error, MAX_FILE_BYTES};
 use crate::lock::{Lock, PATIENCE};
 
-/// Larger files are refused unread.
-pub const MAX_FILE_BYTES: u64 = 64 << 20;
 const MAX_LINKS: usize = 40;
 /// How often to start over when a program that takes no lock writes at the same moment.
 const MAX_ATTEMPTS: usize = 5;

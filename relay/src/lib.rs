@@ -26,10 +26,10 @@ pub use doctor::{
     Credentials, DataDirectory, Doctor, EXTRA_INPUT, LauncherCheck, NodeCheck, Package, WorkspacePolicy,
     doctor, setup_text, why_off,
 };
-pub use error::{Error, WriteError};
-pub use file::{FileChange, MAX_FILE_BYTES, file_hash, real_file};
+pub use error::{Error, MAX_FILE_BYTES};
+pub use file::{FileChange, file_hash, real_file};
 pub use hosts::{Environment, default_file, project_file, usual_file};
 pub use paths::{PACKAGE_NAME, workspace_roots};
 pub use probe::{Probe, ProbeStatus, probe};
 pub use settings::{DEFAULT_DSH_PACKAGE, Host, Installation, Launcher, Permission, Settings};
-pub use setup::{Outcome, Plan, WriteResult, plan, plan_removal, remove, write};
+pub use setup::{Outcome, Plan, WriteError, WriteResult, plan, plan_removal, remove, write};

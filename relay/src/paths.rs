@@ -92,3 +92,14 @@ pub(crate) fn text(path: &Path) -> Result<String, Error> {
     let invalid = || Error::Inexpressible { text: path.display().to_string(), cause: "it is not UTF-8" };
     path.to_str().map(String::from).ok_or_else(invalid)
 }
+
+/// `sideband mcp`, where every launcher ends up.
+pub(crate) fn server(installation: &Installation) -> Result<(String, Vec<String>), Error> {
+    let binary = lasting(installation, "The sideband program", &installation.binary)?;
+    let mut args = vec!["mcp".into()];
+    let store = installation.store.as_deref().map(absolute);
+    if let Some(store) = store.filter(|store| *store != home(installation).join("sideband")) {
+        args.extend(["--store".into(), text(&store)?]);
+    }
+    Ok((text(&binary)?, args))
+}

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::{Error, Installation, block, file, paths};
+use crate::{Error, Installation, file, paths};
 
 pub(crate) const NAME: &str = "codex";
 const MANIFEST_FILE: &str = "package.json";
@@ -62,7 +62,7 @@ pub(crate) fn outdated(installation: &Installation) -> Result<Vec<(PathBuf, Stri
 /// Values are written as JSON, which YAML reads as it stands.
 fn patch(installation: &Installation) -> Result<String, Error> {
     let module = json!(paths::launch_module(installation, "serve-mcp.js")?);
-    let (command, args) = block::server(installation)?;
+    let (command, args) = paths::server(installation)?;
     let (command, args) = (json!(command), json!(args));
     Ok(format!(
         "{PATCH_HEADING}

@@ -9,7 +9,7 @@ use ts_rs::TS;
 
 use crate::document::{self, Slot};
 use crate::file::Draft;
-use crate::{Block, Error, FileChange, Host, Installation, Launcher, Settings, WriteError, doctor, profile};
+use crate::{Block, Error, FileChange, Host, Installation, Launcher, Settings, block, profile};
 
 /// What a setup or a removal would do.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -46,6 +46,17 @@ pub struct Outcome {
     pub changes: Vec<FileChange>,
     /// What may still keep the host from connecting.
     pub warnings: Vec<String>,
+}
+
+/// A setup that failed, with the files that it had already changed.
+///
+/// Everything is checked before the first write, so `changes` is empty unless the disk or another
+/// program got in the way.
+#[derive(Debug, thiserror::Error)]
+#[error("{cause}")]
+pub struct WriteError {
+    pub cause: Error,
+    pub changes: Vec<FileChange>,
 }
 
 /// Shows what [`write()`] would do, and fails where it would refuse. Changes nothing.
@@ -130,7 +141,7 @@ impl<'a> Setup<'a> {
         document::check_name(name)?;
         let (block, profile) = requirements(settings, installation, host)?;
         let entry = path.map(|path| EntryDraft::new(host, name, path, Some(&block))).transpose()?;
-        let mut warnings = doctor::launcher_warnings(settings, installation);
+        let mut warnings = block::launcher_warnings(settings, installation);
         if let Some(EntryDraft { slot, draft, old, .. }) = &entry {
             warnings.extend(slot.obstacles(draft.text(), old.as_ref().unwrap_or(&Value::Null)));
         }

@@ -10,7 +10,7 @@ use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 use serde_json::Value;
 
-use super::Edit;
+use super::edit::Edit;
 use super::splice::{Splice, indentation, line_start, print, replace, splice};
 use crate::Error;
 

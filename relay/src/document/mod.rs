@@ -1,5 +1,6 @@
 //! Our entry inside a host's file: what it holds, what must change, and how to show that safely.
 
+mod edit;
 mod json;
 mod splice;
 mod toml;
@@ -8,17 +9,12 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use self::edit::Edit;
 use crate::block::{HOST_VARIABLE, OUR_VARIABLES};
 use crate::{Block, Error, Host};
 
 const BOM: &str = "\u{feff}";
 const HIDDEN: &str = "(hidden)";
-
-/// Sets or removes one key. `keys` lead there from the document's root, and none needs quoting.
-struct Edit<'a> {
-    keys: Vec<&'a str>,
-    value: Option<Value>,
-}
 
 /// The place of one named server in one host's file.
 #[derive(Clone, Copy)]

@@ -9,7 +9,7 @@ use std::path::Path;
 use serde_json::Value;
 use toml_edit::{Document, InlineTable, Item, Table};
 
-use super::Edit;
+use super::edit::Edit;
 use super::splice::{Splice, indentation, line_start, newline, print, replace, splice};
 use crate::Error;
 

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use fastrand::Rng;
 use sideband_text::{Role, extract};
 
+use crate::conversation::{Conversation, messages};
 use crate::cuts::{self, Cut};
-use crate::{Conversation, messages};
 
 /// What a usual header leaves of a capsule's 10,000 characters.
 const ROOM: usize = 9_400;

@@ -8,7 +8,7 @@ use sideband_events::snapshot;
 use sideband_hosts::{Host, Transcript};
 use sideband_text::Role;
 
-use crate::Conversation;
+use crate::conversation::Conversation;
 
 /// How many of the agent's tool calls after a cut are looked at.
 const STEPS: usize = 40;

@@ -4,19 +4,14 @@
 //! `capsules` prints each capsule that `continuations` scores, to be read.
 
 mod continuations;
+mod conversation;
 mod cuts;
 mod marks;
 mod speed;
 
 use std::path::Path;
 
-use sideband_text::{Message, Role};
-
-type Conversation = Vec<(Role, String)>;
-
-fn messages(conversation: &Conversation) -> Vec<Message<'_>> {
-    conversation.iter().map(|(role, text)| Message { role: *role, text }).collect()
-}
+use self::conversation::{Conversation, parse};
 
 fn main() {
     let args: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with("--")).collect();
@@ -37,10 +32,4 @@ fn main() {
     if parts.is_empty() || asked("marks") {
         marks::measure(&conversation);
     }
-}
-
-fn parse(line: &str) -> (Role, String) {
-    let message: serde_json::Value = serde_json::from_str(line).expect("each line is JSON");
-    let role = if message["role"] == "user" { Role::User } else { Role::Assistant };
-    (role, message["content"].as_str().expect("the content is text").to_owned())
 }

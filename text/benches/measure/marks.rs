@@ -2,7 +2,7 @@
 
 use sideband_text::{Message, compose};
 
-use crate::{Conversation, messages};
+use crate::conversation::{Conversation, messages};
 
 /// A model-written summary of the conversation, in which each statement is true.
 pub const SUMMARY: &str = include_str!("true-summary.md");

@@ -6,7 +6,8 @@ use std::time::Instant;
 
 use sideband_text::{Message, Role, compose, extract, passage, prompt, search};
 
-use crate::{Conversation, marks, messages};
+use crate::conversation::{Conversation, messages};
+use crate::marks;
 
 pub fn measure(real: &Conversation) {
     println!(
