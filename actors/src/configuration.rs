@@ -48,10 +48,17 @@ impl Config {
 pub fn store_settings(store: &Path, dsh: Option<&Config>) -> Result<Settings> {
     let inherited = dsh.map(|dsh| dsh.settings.without_route()).unwrap_or_default();
     let path = store.join(FILE);
-    let read = || match fs::read_to_string(&path) {
+    let read = || match fs::read(&path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(inherited.clone()),
         Err(error) => Err(error.to_string()),
-        Ok(text) => {
+        Ok(bytes) => {
+            // A byte-order mark says if it is UTF-16, as PowerShell writes it.
+            let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+            // Text that was pasted from a page brings these along, and no value needs one.
+            let text = text.replace("\r\n", "\n").replace('\r', "\n").replace(['\u{A0}', '\u{3000}'], " ");
+            if text.trim_start().starts_with("```") {
+                return Err("remove the Markdown fence around the settings".into());
+            }
             // The parser's own report quotes the line, which may hold a key that was pasted there.
             let values: Map<String, Value> = toml::from_str(&text).map_err(|error| {
                 let before = text.get(..error.span().map_or(0, |span| span.start)).unwrap_or_default();

@@ -8,11 +8,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use sideband_events::Route;
 use sideband_models::check_key_variable;
-use sideband_projections::{Refusal, words::excerpt};
+use sideband_projections::Refusal;
+use sideband_redact::redact;
 use ts_rs::TS;
 
 /// The settings whose values are text.
 const TEXT_KEYS: [&str; 4] = ["provider", "model", "endpoint", "apiKeyEnv"];
+/// Longer than the name of any setting.
+const MAX_NAME: usize = 24;
 
 /// The settings of row `sideband`. The `$data` bound in the schema is Ajv's extension.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, TS, Validate)]
@@ -98,7 +101,13 @@ impl Settings {
     /// Refuses values that are out of range or that contradict each other.
     pub fn check(&self) -> Result<(), String> {
         let problem = if let Err(report) = self.validate() {
-            report.to_string()
+            let complaints = report.iter().map(|(field, error)| {
+                format!("{} is {error}", self.name_like(&field.to_string()).unwrap_or_default())
+            });
+            complaints.collect::<Vec<_>>().join("; ")
+        } else if [&self.provider, &self.model].iter().any(|name| redact(name).count > 0) {
+            "provider or model holds a key; put it in an environment variable, and name that in apiKeyEnv"
+                .into()
         } else if let Some(Err(why)) = self.api_key_env.as_deref().map(check_key_variable) {
             format!("apiKeyEnv {why}")
         } else if self.endpoint.is_some() && self.model.is_empty() {
@@ -110,7 +119,7 @@ impl Settings {
         } else {
             return Ok(());
         };
-        Err(problem.trim_end().into())
+        Err(problem)
     }
 
     pub(crate) fn without_route(&self) -> Self {
@@ -124,13 +133,41 @@ impl Settings {
     }
 
     /// These settings with `values` laid over them, or what is wrong with those.
+    ///
+    /// The complaint never quotes a value, which may be a key that was pasted in the wrong place.
     pub(crate) fn with(&self, values: Map<String, Value>) -> Result<Self, String> {
-        let mut all = self.values();
-        all.extend(values);
-        // The complaint may quote a value, and that may be a key which was pasted in the wrong place.
-        let settings: Self = serde_path_to_error::deserialize(Value::Object(all))
-            .map_err(|error| excerpt(&error.to_string(), 600))?;
+        let mut settings = self.clone();
+        for (name, value) in values {
+            let mut all = settings.values();
+            let Some(usual) = all.insert(name.clone(), unquoted(&name, value)) else {
+                return Err(self.unknown(&name));
+            };
+            let kind = match usual {
+                _ if TEXT_KEYS.contains(&name.as_str()) => "text",
+                Value::Bool(_) => "true or false",
+                _ => "a whole number within its range",
+            };
+            settings = serde_json::from_value(all.into()).map_err(|_| format!("{name} takes {kind}"))?;
+        }
         settings.check().map(|()| settings)
+    }
+
+    fn unknown(&self, typed: &str) -> String {
+        if let Some(name) = self.name_like(typed) {
+            return format!("unknown setting {typed}; did you mean {name}?");
+        }
+        // A key can stand in a name's place too.
+        let is_a_name = typed.len() <= MAX_NAME
+            && typed.chars().all(|letter| letter.is_ascii_alphabetic() || "_-.".contains(letter));
+        let names: Vec<_> = self.values().into_iter().map(|(name, _)| name).collect();
+        let typed = if is_a_name { format!(" {typed}") } else { String::new() };
+        format!("unknown setting{typed}; the settings are {}", names.join(", "))
+    }
+
+    /// The setting that is spelt so, but for letter case, hyphens and underscores.
+    fn name_like(&self, typed: &str) -> Option<String> {
+        let letters = typed.replace(['_', '-'], "");
+        self.values().into_iter().map(|(name, _)| name).find(|name| name.eq_ignore_ascii_case(&letters))
     }
 
     /// [`Self::with`] for `KEY=VALUE` as typed. It also gives the limits among them, which a job keeps.
@@ -145,11 +182,11 @@ impl Settings {
         if typed.contains_key("retainTextDays") {
             return Err(invalid("retainTextDays covers a whole store; set it in config.toml".into()));
         }
-        let mut values = Map::new();
-        for (key, text) in typed {
-            let literal = serde_json::from_str(text).ok().filter(|_| !TEXT_KEYS.contains(&key.as_str()));
-            values.insert(key.clone(), literal.unwrap_or_else(|| text.as_str().into()));
+        if typed.iter().any(|(key, text)| text.is_empty() && self.name_like(key).is_none()) {
+            return Err(invalid("--set takes KEY=VALUE, such as maxInputChars=12000".into()));
         }
+        let value = |(key, text): (&String, &String)| (key.clone(), unquoted(key, text.as_str().into()));
+        let values: Map<_, _> = typed.iter().map(value).collect();
         let limits = values.iter().filter_map(|(key, value)| Some((key.clone(), value.as_u64()?))).collect();
         // The configured key was given for the configured endpoint, and goes to no other.
         let changes_server = typed.contains_key("endpoint") || typed.contains_key("provider");
@@ -179,4 +216,10 @@ impl Settings {
             None => Some(Route::Host { provider: self.provider.clone(), model }),
         }
     }
+}
+
+/// A number or a truth value that came as text: in quotes, or from the command line.
+fn unquoted(name: &str, value: Value) -> Value {
+    let text = value.as_str().filter(|_| !TEXT_KEYS.contains(&name));
+    text.and_then(|text| serde_json::from_str(text).ok()).unwrap_or(value)
 }
