@@ -15,7 +15,7 @@ pub struct Project {
 }
 
 impl Project {
-    /// It reads two small files and never runs git, since a repository's configuration can name programs.
+    /// It reads a few small files and never runs git, since a repository's configuration can name programs.
     pub fn of(folder: &Path) -> Self {
         let folder = folder.canonicalize().unwrap_or_else(|_| folder.into());
         Self { root: folder.ancestors().find_map(repository_at).unwrap_or(folder) }
@@ -37,15 +37,27 @@ fn repository_at(folder: &Path) -> Option<PathBuf> {
 
 /// A `.git` file can name any repository, so it counts only if that repository names it in turn.
 fn repository_of_worktree(marker: &Path) -> Option<PathBuf> {
-    let path_in = |file: &Path, label: &str| {
-        let text = fs::read_to_string(file).ok()?;
-        file.parent()?.join(text.strip_prefix(label)?.trim()).canonicalize().ok()
-    };
     let entry = path_in(marker, "gitdir:")?;
     let common = path_in(&entry.join("commondir"), "")?;
     if path_in(&entry.join("gitdir"), "")? != marker || !entry.starts_with(&common) {
         return None;
     }
     // A bare repository has no main folder.
-    Some(if common.ends_with(".git") { common.parent()?.into() } else { common })
+    Some(main_folder(&common).unwrap_or(common))
+}
+
+fn main_folder(repository: &Path) -> Option<PathBuf> {
+    if repository.ends_with(".git") {
+        return Some(repository.parent()?.into());
+    }
+    // A submodule's repository lies in its superproject, and names its folder, which must name it in turn.
+    let folder = path_in(&repository.join("config"), "worktree =")?;
+    (path_in(&folder.join(".git"), "gitdir:")? == repository).then_some(folder)
+}
+
+/// The real path that follows `label` on a line of `file`.
+fn path_in(file: &Path, label: &str) -> Option<PathBuf> {
+    let text = fs::read_to_string(file).ok()?;
+    let path = text.lines().find_map(|line| line.trim().strip_prefix(label))?;
+    file.parent()?.join(path.trim()).canonicalize().ok()
 }
