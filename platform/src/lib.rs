@@ -7,6 +7,6 @@ mod system;
 
 pub use socket::{Listener, Stream, connect};
 pub use system::{
-    FileId, create_private_file, detach_from_terminal, is_running, make_folder_private, socket_address,
-    survive_file_size_limit, termination,
+    FileId, create_private_file, detach_from_terminal, is_running, keep_open_files_from_children,
+    make_folder_private, socket_address, survive_file_size_limit, termination,
 };

@@ -13,7 +13,7 @@ use crate::system::{self, Published};
 /// Clients find it for as long as it lives.
 pub struct Listener {
     listener: tokio::Listener,
-    _published: Published,
+    published: Published,
 }
 
 impl Listener {
@@ -24,7 +24,12 @@ impl Listener {
             ListenerOptions::new().name(name).reclaim_name(false).create_tokio()
         };
         let (listener, published) = system::publish_socket(store, bind)?;
-        Ok(Self { listener, _published: published })
+        Ok(Self { listener, published })
+    }
+
+    /// False once its name has been deleted, or taken by another.
+    pub fn is_reachable(&self) -> bool {
+        self.published.is_there()
     }
 
     pub async fn accept(&self) -> Result<Stream> {

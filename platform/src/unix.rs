@@ -54,6 +54,11 @@ pub fn detach_from_terminal() {
     let _ = rustix::process::setsid();
 }
 
+/// A child would otherwise hold the pipes and locks that a shell gave this process, for as long as it lives.
+pub fn keep_open_files_from_children() {
+    close_fds::set_fds_cloexec_threadsafe(3, &[]);
+}
+
 pub fn is_running(process: u32) -> bool {
     let process = i32::try_from(process).ok().and_then(Pid::from_raw);
     process.is_some_and(|process| rustix::process::test_kill_process(process).is_ok())
@@ -86,6 +91,13 @@ pub(crate) struct Published {
     path: PathBuf,
     id: Option<FileId>,
     _private_folder: Option<TempDir>,
+}
+
+impl Published {
+    /// A link counts only while it leads somewhere: the system clears old files out of /tmp.
+    pub fn is_there(&self) -> bool {
+        FileId::of(&self.path) == self.id && self.path.exists()
+    }
 }
 
 impl Drop for Published {

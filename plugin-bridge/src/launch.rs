@@ -21,8 +21,9 @@ pub enum Launched {
     Failed(String),
 }
 
-/// The engine gets no variable and no folder of this process: what a request needs comes with that request.
+/// The engine gets no variable, folder or open file of this process: what a request needs comes with it.
 pub(crate) async fn launch(executable: &Path, store: &Path) -> io::Result<Launched> {
+    sideband_platform::keep_open_files_from_children();
     let mut engine = Command::new(executable)
         .arg("serve")
         .arg("--store")

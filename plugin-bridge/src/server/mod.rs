@@ -139,9 +139,9 @@ impl Server {
         }
     }
 
-    /// Ends if the store goes from under the engine. The hosts then attach to the next, which has the new one.
+    /// Ends if the store or the socket goes from under the engine. The hosts then attach to the next.
     async fn replaced(&self) {
-        while self.identity.check().is_ok() {
+        while self.identity.check().is_ok() && self.listener.is_reachable() {
             sleep(LOOK_AROUND).await;
             self.engine.reread_settings();
         }
