@@ -7,18 +7,18 @@ use sideband_bridge::{
     methods::{AwaitJob, EndClaim, ShowJob},
     rpc,
 };
-use sideband_events::{Claim, Proof, State};
-use sideband_projections::{Action, status::Status};
+use sideband_events::{Address, Claim, Error, Fault, Proof, State};
+use sideband_projections::{Action, Viewer, jobs, status::Status};
 
 use crate::{
     output::{self, Output},
-    place::{Place, owner},
+    place::{self, Place, owner},
 };
 
 /// Engines that may end under one wait, as one does at an upgrade.
 const MAX_ENGINES: usize = 3;
 
-/// Waits for the engine to take a job as far as it can. A job that fails is an error.
+/// Waits for the engine to take a job as far as it can. A job that fails or is cancelled is an error.
 ///
 /// The job is the engine's, so it goes on if this command is interrupted.
 pub async fn see_through(place: &Place, client: &mut Client, id: &str) -> Result<Status> {
@@ -26,16 +26,35 @@ pub async fn see_through(place: &Place, client: &mut Client, id: &str) -> Result
     let mut outcome = client.call(&wait).await;
     for _ in 1..MAX_ENGINES {
         if matches!(outcome, Err(rpc::Error::Closed)) {
+            ensure!(is_stored(place, id).await?, "{id} is not in the store any more: {}", Error::Replaced);
             *client = place.engine().await?;
             outcome = client.call(&wait).await;
+            if outcome.as_ref().is_ok_and(lacked_this_command) {
+                client.call(&Act::new(owner(), Action::Retry, Some(id.into()))).await?;
+                outcome = client.call(&wait).await;
+            }
         }
     }
     let status = outcome?;
-    ensure!(status.state != State::Failed, "{status}");
+    ensure!(!matches!(status.state, State::Failed | State::Cancelled), "{status}");
     if status.state != State::Review && status.state.is_pending() {
         output::note(format_args!("{id} goes on when DSH runs: start `dsh web`"));
     }
     Ok(status)
+}
+
+async fn is_stored(place: &Place, id: &str) -> Result<bool> {
+    let Some(store) = place::if_stored(place.read().await)? else { return Ok(false) };
+    Ok(jobs::resolve(&store.db, &Viewer::Owner, id)?.is_ok())
+}
+
+/// A new engine takes a job up before it hears from this command, which has the key, the proxy and the output.
+fn lacked_this_command(status: &Status) -> bool {
+    match status.fault.filter(|_| status.state == State::Failed) {
+        Some(Fault::Auth | Fault::Transport) => true,
+        Some(Fault::Target) => status.target.address == Address::Stdout,
+        _ => false,
+    }
 }
 
 /// Reads the job as any reader does: a claim, then the receipt once the capsule is written.
