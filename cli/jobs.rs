@@ -2,25 +2,23 @@
 
 use anyhow::Result;
 use clap::Subcommand;
-use sideband_actors::{Act, Config, store_settings};
+use sideband_actors::Act;
 use sideband_bridge::replies::acted;
 use sideband_events::Address;
-use sideband_projections::{
-    Action, Viewer,
-    status::{Shown, Status},
-};
+use sideband_projections::{Action, Viewer, status::Shown};
 
 use crate::{
     follow,
-    output::{self, Output},
+    output::Output,
     place::{self, Place, owner},
+    status,
     summarizer::Summarizer,
 };
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// List the newest jobs, or report on one
-    Status { job: Option<String> },
+    /// List the newest jobs and runs, or report on one
+    Status(status::Query),
     /// Print a job's status and its capsule
     Show { job: String },
     /// Stop a job, or take its capsule back out of an inbox
@@ -38,24 +36,13 @@ pub enum Command {
 impl Command {
     pub async fn run(self, place: &Place, output: Output) -> Result<()> {
         match self {
-            Self::Status { job: None } => output.report(&newest(place).await?, |jobs| {
-                if jobs.is_empty() { "No jobs yet.".into() } else { output::lines(jobs) }
-            }),
-            Self::Status { job: Some(job) } => {
-                output.report(&shown(place, &job).await?.status, Status::report)
-            }
+            Self::Status(query) => query.run(place, output).await,
             Self::Show { job } => output.report(&shown(place, &job).await?, Shown::to_string),
             Self::Cancel { job } => act(place, output, Action::Cancel, &job, Summarizer::default()).await,
             Self::Retry { job, summarizer } => act(place, output, Action::Retry, &job, summarizer).await,
             Self::Approve { job } => act(place, output, Action::Approve, &job, Summarizer::default()).await,
         }
     }
-}
-
-async fn newest(place: &Place) -> Result<Vec<Status>> {
-    let Some(store) = place::if_stored(place.read_live().await)? else { return Ok(Vec::new()) };
-    let limit = store_settings(&place.store, Config::recall(&store.db)?.as_ref())?.max_retained_jobs;
-    Ok(Status::newest(&store.db, &Viewer::Owner, limit)?)
 }
 
 async fn shown(place: &Place, typed: &str) -> Result<Shown> {

@@ -10,7 +10,10 @@ mod output;
 mod place;
 mod relay;
 mod send;
+mod status;
+mod stream;
 mod summarizer;
+mod time;
 
 use std::{io, path::PathBuf, process};
 

@@ -1,9 +1,9 @@
 //! Where the store is, and the two ways into it: read it directly, or ask its engine to write.
 
-use std::{env, path::PathBuf};
+use std::{env, ffi::OsString, path::PathBuf};
 
 use anyhow::{Context, Result};
-use sideband_actors::{Config, Principal};
+use sideband_actors::{Config, Principal, Settings, store_settings};
 use sideband_bridge::client::{Client, ConnectError};
 use sideband_events::{Error, Job, Store};
 use sideband_projections::{Viewer, attendance::Attendance, is_current, jobs};
@@ -19,7 +19,7 @@ pub struct Place {
 
 impl Place {
     pub fn find(store: Option<PathBuf>) -> Result<Self> {
-        let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(expand_tilde);
         let store = store.or_else(|| variable("SIDEBAND_HOME")).map(std::path::absolute).transpose()?;
         let dsh_home = variable("DSH_HOME").or_else(|| Some(env::home_dir()?.join(".dsh"))).or(store.clone());
         let dsh_home = std::path::absolute(dsh_home.context("set SIDEBAND_HOME: there is no home folder")?)?;
@@ -40,11 +40,13 @@ impl Place {
         if is_current(&store.db)? {
             return Ok(store);
         }
+        // A reader would keep the engine out of a database that has no write-ahead log yet, as a backup has none.
+        drop(store);
         // An engine brings the store up to date as it starts. An archive, which none can write, is left as it is.
         match self.engine().await {
             Ok(_) => self.read_log(),
             Err(ConnectError::ReadOnly(_) | ConnectError::OldEngine(_)) => {
-                let copy = store.copy_in_memory()?;
+                let copy = self.read_log()?.copy_in_memory()?;
                 sideband_projections::rebuild(&copy.db)?;
                 Ok(copy)
             }
@@ -52,7 +54,7 @@ impl Place {
         }
     }
 
-    /// [`Self::read`] for a report on how jobs stand. If an engine died on them, another is started first.
+    /// [`Self::read`] for a report on how jobs stand. If an engine has work to do on them, one is started.
     pub async fn read_live(&self) -> Result<Store> {
         let store = self.read().await?;
         let was_cut_short = || {
@@ -60,11 +62,19 @@ impl Place {
                 !Attendance::read(&store.db)?.attached.is_empty() || jobs::any_can_go_on(&store.db)?,
             )
         };
+        // Only an engine erases, and someone who just reads would otherwise never start one.
+        let may_be_due = || self.settings(&store).is_ok_and(|settings| settings.retain_text_days.is_some());
         // Where none can start, the report is still true of the store.
-        if !Store::is_locked(&self.store) && was_cut_short()? && self.engine().await.is_ok() {
+        if !Store::is_locked(&self.store) && (was_cut_short()? || may_be_due()) && self.engine().await.is_ok()
+        {
             return self.read_log();
         }
         Ok(store)
+    }
+
+    /// The settings of handoffs that do not come from DSH.
+    pub fn settings(&self, store: &Store) -> Result<Settings> {
+        Ok(store_settings(&self.store, Config::recall(&store.db)?.as_ref())?)
     }
 
     /// What DSH last ran with, or the defaults where it never ran.
@@ -82,6 +92,15 @@ impl Place {
     /// The store's engine, which is started if none runs.
     pub async fn engine(&self) -> Result<Client, ConnectError> {
         Client::start(&self.store, &self.executable).await
+    }
+}
+
+/// No shell expands a variable that is set in an MCP client's configuration, or in quotes.
+fn expand_tilde(typed: OsString) -> PathBuf {
+    let path = PathBuf::from(typed);
+    match (path.strip_prefix("~"), env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path,
     }
 }
 

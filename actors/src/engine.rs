@@ -303,10 +303,10 @@ impl Engine {
         self.services.until(probe).await
     }
 
-    /// Erases the text of the finished job or run with exactly this id.
-    pub async fn forget(&self, principal: &Principal, id: String) -> Result<Forgotten> {
+    /// Erases the text of the finished jobs and runs with exactly these ids.
+    pub async fn forget(&self, principal: &Principal, ids: Vec<String>) -> Result<Forgotten> {
         authorize(&self.services, principal, Intent::Administer).await?;
-        erase::forget(&self.services.journal, id).await
+        erase::forget(&self.services.journal, ids).await
     }
 
     /// Makes every projection anew from the log, and gives the number of events.

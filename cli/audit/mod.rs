@@ -4,8 +4,6 @@ mod export;
 mod forget;
 mod progress;
 mod replay;
-mod since;
-mod stream;
 mod timeline;
 mod verify;
 
@@ -13,7 +11,7 @@ use anyhow::Result;
 use clap::Subcommand;
 use sideband_events::{Time, log};
 
-use crate::{output::Output, place::Place};
+use crate::{output::Output, place::Place, time};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -21,10 +19,10 @@ pub enum Command {
     Log {
         job: Option<String>,
         /// From this time on: 2h, 3d, yesterday, 14:30, 2026-08-14, "2026-08-14 14:30" or RFC 3339
-        #[arg(long, value_name = "TIME", value_parser = since::parse, allow_hyphen_values = true)]
+        #[arg(long, value_name = "TIME", value_parser = time::parse, allow_hyphen_values = true)]
         since: Option<Time>,
     },
-    /// Print a job's capsule, rebuilt from its events alone
+    /// Print a job's capsule as it was sealed, from its events alone
     Replay {
         job: String,
         /// Show the job as it stood after this event of `log`
@@ -45,8 +43,8 @@ pub enum Command {
         #[arg(long)]
         text: bool,
     },
-    /// Erase the text of a finished job or run from the store
-    Forget { job: String },
+    /// Erase the text of jobs and runs from the store
+    Forget(forget::Choice),
 }
 
 impl Command {
@@ -57,7 +55,7 @@ impl Command {
             Self::Verify { head } => verify::run(place, output, head),
             Self::Rebuild => verify::rebuild(place, output).await,
             Self::Export { text } => export::run(place, text),
-            Self::Forget { job } => forget::run(place, output, &job).await,
+            Self::Forget(choice) => choice.run(place, output).await,
         }
     }
 }

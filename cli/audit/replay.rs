@@ -7,11 +7,12 @@ use sideband_projections::{Viewer, runs::RunStatus, status::Shown};
 use crate::{
     output::{self, Output},
     place::Place,
+    stream,
 };
 
 pub fn run(place: &Place, output: Output, typed: &str, at: Option<u64>) -> Result<()> {
     let db = &place.read_log()?.db;
-    let (id, head) = (super::stream::find(db, typed)?, log::head(db)?.seq);
+    let (id, head) = (stream::find(db, typed)?, log::head(db)?.seq);
     let until = at.unwrap_or(head);
     ensure!(until <= head, "there is no event {until}: the log ends at {head}");
     let records = log::stream(db, &id)?;

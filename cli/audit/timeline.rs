@@ -10,12 +10,13 @@ use sideband_text::frame::printable;
 use crate::{
     output::{self, Output},
     place::Place,
+    stream,
 };
 
 /// Prints one line to an event or, with `--json`, one array with an entry on each line.
 pub async fn run(place: &Place, output: Output, job: Option<&str>, since: Option<Time>) -> Result<()> {
     let db = &place.read().await?.db;
-    let stream = job.map(|typed| super::stream::find(db, typed)).transpose()?;
+    let stream = job.map(|typed| stream::find(db, typed)).transpose()?;
     let width = log::head(db)?.seq.to_string().len();
     let (mut out, mut jobs, mut is_empty) = (BufWriter::new(stdout().lock()), Projector::default(), true);
     let mut print = |record: Record| -> Result<()> {

@@ -10,8 +10,6 @@ use sideband_events::{
     texts::IdSet,
 };
 
-use crate::jobs;
-
 /// What an event means for its stream's texts.
 pub(crate) enum Change {
     Take(IdSet),
@@ -30,8 +28,7 @@ impl Change {
         let change = match &record.event {
             event if erasure::of(event).is_some() => Self::LetGo,
             Event::Job(JobReceived | JobFailed(_) | JobCancelled | JobDismissed) => {
-                let of_dsh = jobs::get(db, &record.stream)?.is_some_and(|job| job.handoff.is_from_dsh());
-                Self::Finish { at: record.at, texts, of_dsh }
+                Self::Finish { at: record.at, texts, of_dsh: is_from_dsh(db, &record.stream)? }
             }
             Event::Run(RunEvent::RunEnded(_)) => Self::Finish { at: record.at, texts, of_dsh: true },
             Event::Job(JobRetried { .. }) => Self::Resume,
@@ -63,6 +60,14 @@ impl Change {
         }
         Ok(())
     }
+}
+
+/// By the job's first event. Its projection may be the very thing that `verify` finds damaged.
+fn is_from_dsh(db: &Connection, stream: &str) -> Result<bool> {
+    let sql = "SELECT seq, body FROM events WHERE stream = ? ORDER BY seq LIMIT 1";
+    let (seq, body): (u64, String) = db.prepare_cached(sql)?.query_row([stream], |row| row.try_into())?;
+    let first = log::Row { seq, stream, body: body.as_bytes(), hash: &[] }.parse()?;
+    Ok(matches!(first.event, Event::Job(JobEvent::JobQueued(handoff)) if handoff.is_from_dsh()))
 }
 
 fn holder(db: &Connection, stream: &str) -> Result<u64> {
@@ -113,6 +118,11 @@ fn with_mask(row: &rusqlite::Row) -> rusqlite::Result<(u64, u64)> {
     Ok((row.get(0)?, row.get::<_, i64>(1)?.cast_unsigned()))
 }
 
+/// The texts that the stream `id` holds.
+pub fn held(db: &Connection, id: &str) -> Result<IdSet> {
+    held_by(db, holder(db, id)?)
+}
+
 fn held_by(db: &Connection, holder: u64) -> Result<IdSet> {
     let mut blocks = db.prepare_cached("SELECT block, mask FROM holds WHERE holder = ?")?;
     Ok(IdSet(blocks.query_map([holder], with_mask)?.collect::<Result<_, _>>()?))
@@ -133,11 +143,12 @@ pub fn alone(db: &Connection, id: &str) -> Result<IdSet> {
     Ok(texts)
 }
 
-/// How many others hold texts of the stream `id`, and the `limit` that hold most, each with its count.
-pub fn sharers(db: &Connection, id: &str, limit: usize) -> Result<(usize, Vec<(String, u32)>)> {
-    let (holder, mut others) = (holder(db, id)?, db.prepare_cached(OTHERS)?);
+/// How many streams hold any of `texts`, and the `limit` that hold most, each with its count.
+pub fn holders(db: &Connection, texts: &IdSet, limit: usize) -> Result<(usize, Vec<(String, u32)>)> {
+    // Events are numbered from 1, so this leaves nobody out.
+    let (holder, mut others) = (0, db.prepare_cached(OTHERS)?);
     let mut counts: BTreeMap<u64, u32> = BTreeMap::new();
-    for (block, mask) in held_by(db, holder)?.0 {
+    for (block, mask) in &texts.0 {
         for other in others.query_map((block, holder, mask.cast_signed()), with_mask)? {
             let (other, shared) = other?;
             *counts.entry(other).or_default() += shared.count_ones();

@@ -5,6 +5,7 @@ pub mod attendance;
 pub mod capsule;
 mod format_1;
 mod header;
+pub mod history;
 pub mod holds;
 pub mod inbox;
 pub mod jobs;

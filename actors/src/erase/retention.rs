@@ -9,17 +9,13 @@ use sideband_events::{Time, log};
 use sideband_projections::holds;
 use tokio::time::sleep;
 
-use super::stream::erase;
+use super::stream::{TEXTS_PER_COMMIT, TEXTS_PER_EVENT, erase};
 use crate::{
     error::{Error, Result},
     journal::{Request, Tx},
     services::Services,
 };
 
-/// One commit erases about this many texts, so that other writes never wait long.
-const TEXTS_PER_COMMIT: usize = 256;
-/// An erasure that deletes nothing still costs about as much as this many texts.
-const TEXTS_PER_EVENT: usize = 4;
 /// Jobs that fall due together share a commit and a scrub.
 const SHORTEST_SLEEP: Duration = Duration::from_secs(1);
 /// Timers stand still while a laptop sleeps, and days do not.

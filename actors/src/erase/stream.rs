@@ -8,6 +8,11 @@ use crate::{
     journal::Tx,
 };
 
+/// One commit erases about this many texts, so that other writes never wait long.
+pub(super) const TEXTS_PER_COMMIT: usize = 256;
+/// An erasure that deletes nothing still costs about as much as this many texts.
+pub(super) const TEXTS_PER_EVENT: usize = 4;
+
 /// Records the erasure, deletes the texts that nothing else holds, and gives their number; `None` if the
 /// stream was erased before. `holds` is up to date before and after.
 pub(super) fn erase(tx: &mut Tx, id: &str) -> Result<Option<usize>> {

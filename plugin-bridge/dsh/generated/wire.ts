@@ -348,28 +348,32 @@ before: string | null,
 after: string, };
 
 /**
- * Erases the text of a finished job or run.
+ * Erases the text of finished jobs and runs.
  */
 export type Forget = { principal: Principal, 
 /**
- * The whole id.
+ * Whole ids.
  */
-id: string, };
+ids: Array<string>, };
 
 /**
  * What `forget` did.
  */
-export type Forgotten = { id: string, 
+export type Forgotten = { forgotten: Array<string>, 
 /**
- * It had been forgotten before, so nothing more was deleted.
+ * Those that had been forgotten before.
  */
-already: boolean, 
+already: Array<string>, 
+/**
+ * Why each of the rest keeps its text.
+ */
+refused: Array<Refusal>, 
 /**
  * Stored texts that nothing else held.
  */
 deleted: number, 
 /**
- * How many other jobs and runs still hold some of its text.
+ * How many other jobs and runs still hold some of their text.
  */
 sharers: number, 
 /**

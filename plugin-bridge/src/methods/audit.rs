@@ -12,17 +12,17 @@ methods! {
     "rebuild": Rebuild => u64,
 }
 
-/// Erases the text of a finished job or run.
+/// Erases the text of finished jobs and runs.
 #[derive(Serialize, Deserialize, TS)]
 pub struct Forget {
     pub principal: Principal,
-    /// The whole id.
-    pub id: String,
+    /// Whole ids.
+    pub ids: Vec<String>,
 }
 
 impl Serve for Forget {
     async fn serve(self, caller: &Caller) -> Result<Forgotten> {
-        caller.engine.forget(&self.principal, self.id).await
+        caller.engine.forget(&self.principal, self.ids).await
     }
 }
 

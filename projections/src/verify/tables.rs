@@ -31,7 +31,7 @@ pub(super) struct Rebuild<'a> {
 
 impl<'a> Rebuild<'a> {
     pub fn start(scope: &'a Scope<'a, '_>, db: &'a Connection) -> Result<Self> {
-        // Following `holds` reads the store's own jobs.
+        // Those of an earlier version have another shape.
         let holds_position = if is_current(db)? { holds::position(db)? } else { None };
         let (batches, received) = mpsc::sync_channel(8);
         let worker = scope.spawn(move || rebuild(received, holds_position));

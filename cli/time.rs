@@ -1,13 +1,19 @@
-//! A time in the past, as people type it. One with no offset is local.
+//! Times as people type and read them. One with no offset is local.
 
-use jiff::{Span, Timestamp, ZonedDateTime, civil};
+use jiff::{Span, Timestamp, ZonedDateTime, civil, tz::TimeZone};
 use sideband_events::Time;
 
 const FORMS: &str = "use 2h, 3d, yesterday, 14:30, 2026-08-14, \"2026-08-14 14:30\" or 2026-08-14T14:30:00Z";
 
 pub fn parse(typed: &str) -> Result<Time, &'static str> {
     let instant = instant(typed.trim(), &ZonedDateTime::now());
-    instant.and_then(|it| Time::from_timestamp_millis(it.as_millisecond())).ok_or(FORMS)
+    instant.and_then(|instant| Time::from_timestamp_millis(instant.as_millisecond())).ok_or(FORMS)
+}
+
+/// To the minute, in a form that [`parse`] takes.
+pub fn local(time: Time) -> String {
+    let instant = Timestamp::from_millisecond(time.timestamp_millis()).unwrap_or_default();
+    TimeZone::system().to_datetime(instant).strftime("%Y-%m-%d %H:%M").to_string()
 }
 
 fn instant(typed: &str, now: &ZonedDateTime) -> Option<Timestamp> {
