@@ -1,25 +1,18 @@
 //! `forget` and `retainTextDays`, judged by the bytes of the store's files.
 
-use std::{
-    io::Read,
-    process::{Child, Stdio},
-};
+use std::io::Read;
 
 use chrono::{TimeDelta, Utc};
 use serde_json::json;
 use sha2::{Digest, Sha256};
-use sideband_events::{Address, Assignment, Ending, Event, RunEnd, RunEvent, Store, log, texts::Staging};
 
-use crate::{
-    common::{Endpoint, Home, Reply, Serve, eventually, job_id},
-    says,
-};
+use crate::common::{Endpoint, Home, Reply, Running, job_id, says};
 
 /// Whether a file of the store holds `text`, or the unsalted digest that would confirm a guess at it.
 fn has_trace(home: &Home, text: &str) -> bool {
     let digest = Sha256::digest(text);
     home.store_holds(text)
-        || home.stored_bytes().iter().any(|file| file.windows(32).any(|it| it == &digest[..]))
+        || home.stored_bytes().iter().any(|file| file.windows(32).any(|bytes| bytes == &digest[..]))
 }
 
 fn stored_texts(home: &Home) -> Vec<String> {
@@ -32,7 +25,7 @@ fn stored_texts(home: &Home) -> Vec<String> {
 fn every_text_of_a_job_leaves_every_file_with_or_without_an_engine() {
     for runs_engine in [false, true] {
         let (home, endpoint) = (Home::new(), Endpoint::start(|_| Reply::text("The answer is walrus.")));
-        let _engine = runs_engine.then(|| Serve::start(&home, json!({})));
+        let _engine = runs_engine.then(|| home.connect());
         let file = home.chat("heron.jsonl", &["Mind the otter.", &"A long line on badgers. ".repeat(900)]);
         let send = endpoint.with(&["send", file, "--focus", "the marmot"]);
         let job = job_id(&home.run(&send).ok());
@@ -42,6 +35,9 @@ fn every_text_of_a_job_leaves_every_file_with_or_without_an_engine() {
         let words = ["walrus", "otter", "badgers", "marmot", "heron"];
         assert!(words.iter().all(|word| home.store_holds(word)));
 
+        if !runs_engine {
+            home.kill_engine();
+        }
         let answer = home.run(&["forget", &job[..10]]).ok();
         says(&answer, &format!("Forgot {job}: {} stored texts erased", texts.len()));
         says(&answer, "The target's copy stays");
@@ -97,7 +93,7 @@ fn shared_text_goes_with_its_last_holder_and_the_answer_names_the_others() {
 #[test]
 fn no_copy_is_left_where_sqlite_moved_rows_between_pages() {
     let (home, mut random) = (Home::new(), fastrand::Rng::with_seed(4));
-    let mut engine = Serve::start(&home, json!({}));
+    let _engine = home.connect();
     let mut jobs = Vec::new();
     for round in 0..24 {
         let mark = format!("mark{round:02}x");
@@ -106,7 +102,7 @@ fn no_copy_is_left_where_sqlite_moved_rows_between_pages() {
         jobs.push((job_id(&home.run(&["send", home.chat("chat.jsonl", &texts), "--all"]).ok()), mark));
         if round % 3 > 0 {
             let (job, mark) = jobs.swap_remove(random.usize(..jobs.len()));
-            assert_eq!(engine.call("forget", json!({ "id": job })).unwrap()["complete"], true);
+            assert_eq!(home.run(&["forget", &job, "--json"]).json()["complete"], true);
             assert!(!home.store_holds(&mark), "{mark}");
         }
     }
@@ -116,7 +112,6 @@ fn no_copy_is_left_where_sqlite_moved_rows_between_pages() {
 #[test]
 fn only_a_finished_job_is_forgotten_and_then_it_cannot_be_retried() {
     let (home, endpoint) = (Home::new(), Endpoint::start(|_| Reply::error(400, "It mentions a walrus.")));
-    Serve::start(&home, json!({})).call("meet", json!({ "name": "codex" })).unwrap();
     let file = home.chat("chat.jsonl", &["Mind the otter."]);
     let waiting = job_id(&home.run(&["send", file, "--to", "agent:codex"]).ok());
     says(
@@ -133,40 +128,12 @@ fn only_a_finished_job_is_forgotten_and_then_it_cannot_be_retried() {
     says(&home.run(&["retry", &failed]).fails(1), "its text has been erased");
 }
 
-/// Records a run of `task` in the workspace `/birds`, which has ended if it has an answer.
-fn record_run(home: &Home, id: &str, task: &str, answer: Option<&str>) {
-    let store = Store::open(&home.store()).unwrap();
-    let (db, mut staging) = (&store.db, Staging::default());
-    let mut text = |text: &str| staging.add(db, text).unwrap();
-    let assignment = Assignment {
-        client: Address::Agent("codex".into()),
-        session: id.into(),
-        creates_session: true,
-        workspace: text("/birds"),
-        permission: "read-only".into(),
-        task: text(task),
-    };
-    let end = answer.map(|it| RunEnd {
-        ending: Ending::Completed,
-        answer: Some(text(it)),
-        detail: None,
-        unread_steers: 0,
-    });
-    staging.store(db).unwrap();
-    let mut head = log::head(db).unwrap();
-    for event in [RunEvent::RunRequested(assignment.into())].into_iter().chain(end.map(RunEvent::RunEnded)) {
-        log::append(db, &mut head, Utc::now(), id, Event::Run(event)).unwrap();
-    }
-    drop(store);
-    home.run(&["rebuild"]).ok();
-}
-
 #[test]
 fn runs_are_replayed_forgotten_and_retained_like_jobs() {
     let home = Home::new();
-    record_run(&home, "run-a1", "Find the otter.", Some("It is with the walrus."));
-    record_run(&home, "run-b2", "Find the heron.", Some("It flew."));
-    record_run(&home, "run-c3", "Find the ibis.", None);
+    home.record_run("run-a1", "Find the otter.", Some("It is with the walrus."));
+    home.record_run("run-b2", "Find the heron.", Some("It flew."));
+    home.record_run("run-c3", "Find the ibis.", None);
     says(&home.run(&["replay", "a1"]).ok(), "It is with the walrus.");
     says(&home.run(&["replay", "a1", "--at", "1"]).ok(), "run-a1 starting");
     says(&home.run(&["forget", "run-c3"]).fails(1), "cancel it first");
@@ -175,29 +142,25 @@ fn runs_are_replayed_forgotten_and_retained_like_jobs() {
     says(&home.run(&["replay", "run-a1"]).ok(), "its text has been erased");
     says(&home.run(&["forget", "run-a1"]).ok(), "already forgotten");
 
-    let _engine = Serve::start(&home, json!({ "retainTextDays": 0 }));
-    eventually("the finished run's text to go", || (!home.store_holds("heron")).then_some(()));
+    let mut dsh = home.connect();
+    dsh.configure_dsh(home.path(), json!({ "retainTextDays": 0 })).unwrap();
+    home.loses("heron");
     says(&home.run(&["log", "run-c3"]).ok(), "Find the ibis.");
     home.run(&["verify"]).ok();
 }
 
 /// An export that nobody reads to its end, so that it keeps the store's pages as they are now.
-fn stuck_reader(home: &Home) -> Child {
+fn stuck_reader(home: &Home) -> Running {
     home.handoff("filler.jsonl", &[&"Enough to fill a pipe. ".repeat(20_000)]);
-    let mut reader = home.command(&["export", "--text"]).stdout(Stdio::piped()).spawn().unwrap();
-    reader.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    let mut reader = home.spawn(&["export", "--text"]);
+    reader.child().stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
     reader
-}
-
-fn dismiss(mut reader: Child) {
-    drop(reader.stdout.take());
-    reader.wait().unwrap();
 }
 
 #[test]
 fn an_erasure_that_a_reader_blocks_is_not_reported_done_and_the_engine_finishes_it() {
     let home = Home::new();
-    let _engine = Serve::start(&home, json!({}));
+    let _engine = home.connect();
     let (job, _) = home.handoff("chat.jsonl", &["Mind the otter."]);
     let reader = stuck_reader(&home);
     let blocked = home.run(&["forget", &job]);
@@ -207,24 +170,23 @@ fn an_erasure_that_a_reader_blocks_is_not_reported_done_and_the_engine_finishes_
     says(&home.run(&["verify"]).ok(), "An erasure is unfinished");
     home.handoff("next.jsonl", &["Work goes on."]);
 
-    dismiss(reader);
-    eventually("the text to go", || (!home.store_holds("otter")).then_some(()));
+    drop(reader);
+    home.loses("otter");
     says(&home.run(&["forget", &job]).ok(), "already forgotten");
 }
 
 #[test]
 fn an_erasure_that_a_crash_cuts_short_is_finished_at_the_next_start() {
     let home = Home::new();
-    let mut engine = Serve::start(&home, json!({}));
     let (job, _) = home.handoff("chat.jsonl", &["Mind the otter."]);
     let reader = stuck_reader(&home);
-    assert_eq!(engine.call("forget", json!({ "id": job })).unwrap()["complete"], false);
-    drop(engine);
-    dismiss(reader);
+    says(&home.run(&["forget", &job, "--json"]).stdout, "\"complete\":false");
+    home.kill_engine();
+    drop(reader);
     assert!(home.store_holds("otter"));
 
-    let _engine = Serve::start(&home, json!({}));
-    eventually("the text to go", || (!home.store_holds("otter")).then_some(()));
+    let _engine = home.connect();
+    home.loses("otter");
     home.run(&["verify"]).ok();
 }
 
@@ -237,7 +199,6 @@ fn retention_erases_what_is_due_when_it_is_due_and_follows_the_settings() {
         let (job, _) = home.handoff("chat.jsonl", &[&format!("Mind the {word}.")]);
         home.redate(&job, &(Utc::now() - age).to_rfc3339());
     }
-    Serve::start(&home, json!({})).call("meet", json!({ "name": "codex" })).unwrap();
     let waiting = job_id(
         &home.run(&["send", home.chat("chat.jsonl", &["Mind the marmot."]), "--to", "agent:codex"]).ok(),
     );
@@ -245,23 +206,34 @@ fn retention_erases_what_is_due_when_it_is_due_and_follows_the_settings() {
     let (soon, _) = home.handoff("chat.jsonl", &["Mind the walrus."]);
     let due = Utc::now() + TimeDelta::seconds(3);
     home.redate(&soon, &(due - TimeDelta::days(30)).to_rfc3339());
-    let goes = |word| eventually(word, || (!home.store_holds(word)).then_some(()));
 
-    let mut engine = Serve::start(&home, json!({ "retainTextDays": 30 }));
-    goes("otter");
-    goes("walrus");
+    // A command that only reads starts the engine that erases.
+    home.stop_engine();
+    home.configure("retainTextDays = 30");
+    home.run(&["status"]).ok();
+    home.loses("otter");
+    let _engine = home.connect();
+    home.loses("walrus");
     let erased = home.run(&["status", &soon, "--json"]).json();
     assert!(erased["updatedAt"].as_str().unwrap().parse::<chrono::DateTime<Utc>>().unwrap() >= due);
     assert!(home.store_holds("badger"));
 
-    engine.call("configure", json!({ "settings": { "retainTextDays": 7 } })).unwrap();
-    goes("badger");
+    home.configure("retainTextDays = 7");
+    home.loses("badger");
     assert!(home.store_holds("heron"));
 
-    engine.call("configure", json!({ "settings": { "retainTextDays": 0 } })).unwrap();
-    goes("heron");
+    home.configure("retainTextDays = 0");
+    home.loses("heron");
     says(&home.run(&["show", &waiting]).ok(), "marmot");
     home.run(&["cancel", &waiting]).ok();
-    goes("marmot");
+    home.loses("marmot");
     assert_eq!(home.run(&["verify", "--json"]).json()["texts"], 0);
+}
+
+#[test]
+fn with_no_days_of_retention_an_engine_erases_before_it_leaves() {
+    let home = Home::new();
+    home.configure("retainTextDays = 0");
+    says(&home.handoff("chat.jsonl", &["Mind the otter."]).1, "otter");
+    home.loses("otter");
 }

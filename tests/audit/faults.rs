@@ -1,23 +1,14 @@
 //! A store or a peer in a bad way: a clear error, nothing lost or overwritten, and work goes on afterwards.
 
-use std::{
-    fs::{self, Permissions},
-    io::{BufRead, BufReader, Write},
-    os::unix::{
-        fs::{MetadataExt, PermissionsExt, chown},
-        net::UnixStream,
-        process::CommandExt,
-    },
-    path::Path,
-    process::Command,
-};
+use std::{fs, process::Command};
 
-use serde_json::{Value, json};
-use sideband_bridge::rpc::MAX_FRAME;
+use serde_json::json;
+use sideband_bridge::{VERSION, rpc::MAX_FRAME};
+use sideband_events::FORMAT;
 
 use crate::{
-    common::{BINARY, Home, Ran, Serve, eventually, job_id},
-    says,
+    common::{BINARY, Home, Ran, eventually, job_id, says},
+    plain_user::{as_plain_user, set_modes},
 };
 
 const FULL: &str = "disk is full, or a quota or a file-size limit is reached";
@@ -28,13 +19,12 @@ fn job_count(home: &Home) -> usize {
 
 /// The binary, unable to grow any file past about `kilobytes`.
 fn limited(home: &Home, kilobytes: u32, args: &[&str]) -> Command {
-    let mut command = Command::new("/bin/sh");
+    let mut command = home.program("/bin/sh");
     command
         .arg("-c")
         .arg(format!("ulimit -S -f {} && exec \"$0\" \"$@\"", kilobytes * 2))
         .arg(BINARY)
         .args(args);
-    command.env_clear().env("DSH_HOME", home.0.path()).current_dir(&home.0);
     command
 }
 
@@ -42,7 +32,13 @@ fn limited(home: &Home, kilobytes: u32, args: &[&str]) -> Command {
 fn a_command_that_meets_a_full_disk_says_so_and_stores_nothing() {
     let home = Home::new();
     let large = home.chat("large.jsonl", &["Many words. ".repeat(90_000)]);
-    let send = |kilobytes| Ran::from(limited(&home, kilobytes, &["send", large]).output().unwrap());
+    // The limit passes to the engine that the command starts, and goes with it.
+    let send = |kilobytes| {
+        home.kill_engine();
+        let ran = Ran::of(&mut limited(&home, kilobytes, &["send", large]));
+        home.kill_engine();
+        ran
+    };
     for kilobytes in [0, 8, 40] {
         says(&send(kilobytes).fails(1), FULL);
     }
@@ -68,9 +64,8 @@ fn an_engine_outlives_a_full_disk_and_its_jobs_go_on() {
     let endpoint = Endpoint::start(move |_| {
         held.lock().unwrap().recv().map_or(Reply::Hang, |()| Reply::text("Paid once."))
     });
-    let mut engine = Serve::start(&home, json!({}));
-    engine.call("meet", json!({ "name": "codex" })).unwrap();
-    let pid = engine.child.id().to_string();
+    let engine = home.connect();
+    let pid = engine.process.to_string();
     let limit = |bytes| {
         assert!(
             Command::new("prlimit")
@@ -81,7 +76,7 @@ fn an_engine_outlives_a_full_disk_and_its_jobs_go_on() {
         )
     };
     let send = ["send", home.chat("chat.jsonl", &["We chose Postgres."]), "--to", "agent:codex"];
-    let job = job_id(&home.run(&endpoint.with(&send)).ok());
+    let job = home.queue(&endpoint.with(&send));
     eventually("the model call", || endpoint.seen().pop());
 
     limit("0");
@@ -91,39 +86,11 @@ fn an_engine_outlives_a_full_disk_and_its_jobs_go_on() {
     assert_eq!((job_count(&home), &home.latest()["state"]), (1, &json!("summarizing")));
 
     limit("unlimited");
-    eventually("the delivery", || (home.latest()["state"] == "delivered").then_some(()));
+    home.reaches(&job, "delivered");
     says(&home.run(&["show", &job]).ok(), "Paid once.");
     assert_eq!(endpoint.seen().len(), 1);
     home.run(&send).ok();
     home.run(&["verify"]).ok();
-}
-
-/// Gives the store's folder and its files these modes.
-fn set_modes(home: &Home, folder: u32, files: u32) {
-    for entry in fs::read_dir(home.store()).unwrap() {
-        fs::set_permissions(entry.unwrap().path(), Permissions::from_mode(files)).unwrap();
-    }
-    fs::set_permissions(home.store(), Permissions::from_mode(folder)).unwrap();
-}
-
-/// The binary, run by a user whom modes bind. They do not bind root, so root hands the home to another.
-fn as_plain_user(home: &Home) -> impl Fn(&[&str]) -> Ran {
-    const NOBODY: u32 = 65534;
-    let is_root = home.0.path().metadata().unwrap().uid() == 0;
-    let binary = home.0.path().join("binary");
-    fs::copy(BINARY, &binary).unwrap();
-    if is_root {
-        chown(home.0.path(), Some(NOBODY), None).unwrap();
-    }
-    move |args| {
-        let mut command = Command::new(&binary);
-        command.args(args).env_clear().env("DSH_HOME", home.0.path()).current_dir(&home.0);
-        if is_root {
-            command.uid(NOBODY).gid(NOBODY);
-        }
-        // Another test's fork can still hold the copy open for writing.
-        eventually("the copy to run", || command.output().ok()).into()
-    }
 }
 
 #[test]
@@ -134,6 +101,7 @@ fn a_read_only_store_can_be_audited_and_takes_no_write() {
     let job = job_id(&capsule);
     // The last is an archive's case: the database alone, with its write-ahead log folded in.
     for (folder, is_folded) in [(0o700, false), (0o500, false), (0o500, true)] {
+        home.kill_engine();
         if is_folded {
             home.tamper("SELECT 1");
         }
@@ -159,9 +127,7 @@ fn is_refused(home: &Home, why: &str) {
     {
         says(&home.run(args).fails(1), why);
     }
-    let mut engine = Serve::spawn(home.command(&["serve"]));
-    says(&engine.initialize(home, json!({})).unwrap_err(), why);
-    assert_eq!(engine.child.wait().unwrap().code(), Some(1));
+    says(&home.run(&["start"]).fails(1), why);
     assert!(home.stored_bytes() == before);
 }
 
@@ -169,7 +135,9 @@ fn is_refused(home: &Home, why: &str) {
 fn a_damaged_store_is_refused_and_left_as_it_is() {
     let sound = Home::new();
     sound.handoff("chat.jsonl", &["We chose Postgres."]);
-    let emptied = sound.copy();
+    let emptied = Home::new();
+    emptied.handoff("chat.jsonl", &["We chose Postgres."]);
+    emptied.kill_engine();
     fs::write(emptied.store().join("sideband.db"), "").unwrap();
     is_refused(&emptied, "sideband.db is missing or empty, and sideband.db-wal is not");
 
@@ -179,7 +147,7 @@ fn a_damaged_store_is_refused_and_left_as_it_is() {
         let home = sound.copy();
         fs::write(home.store().join("sideband.db"), damaged).unwrap();
         is_refused(&home, "the store is damaged");
-        fs::rename(home.store(), home.0.path().join("aside")).unwrap();
+        fs::rename(home.store(), home.path().join("aside")).unwrap();
         home.handoff("chat.jsonl", &["A fresh start."]);
     }
 }
@@ -216,45 +184,33 @@ fn another_programs_database_is_refused_and_left_as_it_is() {
 fn a_store_from_a_newer_version_is_refused_and_left_as_it_is() {
     let home = Home::new();
     home.handoff("chat.jsonl", &["We chose Postgres."]);
+    home.stop_engine();
     // Copied while open, so that the new format's number is still in the write-ahead log.
-    let db = home.db();
-    db.execute_batch("PRAGMA user_version = 2").unwrap();
-    is_refused(&home.copy(), "the store has format 2, and this Sideband reads format 1: upgrade Sideband");
+    let (db, newer) = (home.db(), FORMAT + 1);
+    db.pragma_update(None, "user_version", newer).unwrap();
+    let why =
+        format!("the store has format {newer}, and this Sideband reads format {FORMAT}: upgrade Sideband");
+    is_refused(&home.copy(), &why);
 }
 
 #[test]
-fn a_second_engine_waits_for_the_first_and_then_takes_over() {
+fn a_second_engine_leaves_the_store_to_the_first() {
     let home = Home::new();
-    let mut first = Serve::start(&home, json!({}));
-    let mut second = home.command(&["serve"]);
-    let pipe = std::process::Stdio::piped;
-    let mut second = second.stdin(pipe()).stdout(pipe()).stderr(pipe()).spawn().unwrap();
-    let params = json!({ "settings": {}, "installation": { "dshHome": home.0.path(), "binary": BINARY } });
-    writeln!(
-        second.stdin.as_ref().unwrap(),
-        "{}",
-        json!({ "id": 1, "method": "initialize", "params": params })
-    )
-    .unwrap();
-    let warning = BufReader::new(second.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
-    says(&warning, "another Sideband engine is using the store");
+    let first = home.connect();
+    home.run(&["serve"]).ok();
     home.handoff("chat.jsonl", &["Served by the first."]);
-    assert_eq!(first.call("jobs", json!({ "viewer": null })).unwrap().as_array().unwrap().len(), 1);
+    assert_eq!(home.connect().process, first.process);
 
-    drop(first);
-    let answer = BufReader::new(second.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
-    assert_eq!(
-        serde_json::from_str::<Value>(&answer).unwrap(),
-        json!({ "jsonrpc": "2.0", "id": 1, "result": null })
-    );
-    home.handoff("chat.jsonl", &["Served by the second."]);
-    assert!(second.wait().unwrap().success());
+    home.kill_engine();
+    home.handoff("chat.jsonl", &["Served by the next."]);
     assert_eq!(job_count(&home), 2);
     home.run(&["verify"]).ok();
 }
 
-/// Sends bad frames, each of which must get its error, and then a good one on the same connection.
-fn survives_garbage(mut exchange: impl FnMut(&[u8]) -> Value) {
+#[test]
+fn garbage_and_oversized_frames_get_errors_and_the_connection_goes_on() {
+    let home = Home::new();
+    let mut client = home.connect();
     let frames: [(&[u8], &str); 8] = [
         (b"not JSON", "not JSON-RPC"),
         (b"\xff\xfe\x00", "not JSON-RPC"),
@@ -263,55 +219,15 @@ fn survives_garbage(mut exchange: impl FnMut(&[u8]) -> Value) {
         (&[b'['; 100_000], "not JSON-RPC"),
         (&vec![b'x'; MAX_FRAME + 1000], "over the limit of 64 MB"),
         (br#"{"id":1,"method":"nothing"}"#, "unknown method"),
-        (br#"{"id":1,"method":"forget","params":{"id":5}}"#, "forget: invalid type"),
+        (br#"{"id":1,"method":"forget","params":{"ids":5}}"#, "forget: invalid type"),
     ];
     for (frame, why) in frames {
-        says(exchange(&[frame, b"\n"].concat())["error"]["message"].as_str().unwrap(), why);
+        client.write(&[frame, b"\r\n"].concat());
+        says(client.read().unwrap()["error"]["message"].as_str().unwrap(), why);
     }
-    assert_eq!(
-        exchange(b"{\"id\":2,\"method\":\"jobs\",\"params\":{\"viewer\":null}}\r\n")["result"],
-        json!([])
-    );
-}
-
-#[test]
-fn garbage_and_oversized_frames_get_errors_on_the_pipe_and_on_the_socket() {
-    let home = Home::new();
-    let mut engine = Serve::start(&home, json!({}));
-    survives_garbage(|frame| {
-        engine.write(frame);
-        engine.read().unwrap()
-    });
-    let socket = UnixStream::connect(home.store().join("sideband.sock")).unwrap();
-    let mut answers = BufReader::new(&socket).lines();
-    survives_garbage(|frame| {
-        (&socket).write_all(frame).unwrap();
-        serde_json::from_str(&answers.next().unwrap().unwrap()).unwrap()
-    });
+    assert_eq!(client.hello(VERSION).unwrap()["isLeaving"], false);
     // A client that stops in the middle of a frame holds nobody up.
-    (&socket).write_all(b"{\"id\":3,").unwrap();
+    client.write(b"{\"id\":3,");
     assert_eq!(home.run(&["verify", "--json"]).json()["events"], 0);
     home.handoff("chat.jsonl", &["We chose Postgres."]);
-}
-
-#[test]
-fn a_long_home_reaches_the_engine_and_everything_is_the_owners_alone() {
-    let home = Home::new();
-    let long = home.0.path().join("a long 名字 ?%#".repeat(10)).join("deeper".repeat(30));
-    let command = |args: &[&str]| {
-        let mut command = home.command(args);
-        command.env("DSH_HOME", &long);
-        command
-    };
-    let run = |args: &[&str]| Ran::from(command(args).output().unwrap()).ok();
-    let mut engine = Serve::spawn(command(&["serve"]));
-    engine.initialize(&home, json!({})).unwrap();
-    // The engine holds the lock, so these can only have gone through its socket.
-    let job = job_id(&run(&["send", home.chat("chat.jsonl", &["We chose Postgres."])]));
-    says(&run(&["forget", &job]), "Forgot");
-
-    let mode = |path: &Path| path.metadata().unwrap().mode() & 0o777;
-    let store = long.join("sideband");
-    assert_eq!((mode(&store), mode(&store.join("sideband.sock"))), (0o700, 0o600));
-    assert!(fs::read_dir(&store).unwrap().all(|entry| mode(&entry.unwrap().path()) == 0o600));
 }

@@ -1,14 +1,11 @@
 //! `log`, `replay` and `export`.
 
-use std::{io::Read, process::Stdio};
+use std::io::Read;
 
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::{
-    common::{Endpoint, Home, Ran, Reply, Serve, job_id},
-    says,
-};
+use crate::common::{Endpoint, Home, Ran, Reply, job_id, says};
 
 #[test]
 fn the_log_tells_all_jobs_or_one() {
@@ -37,14 +34,13 @@ fn since_takes_a_time_as_people_type_it() {
     let (new, _) = home.handoff("new.jsonl", &["Just now."]);
     home.redate(&old, "2020-03-04T10:00:00Z");
     // In this zone, eight hours ahead, the old job ran at 18:00.
-    let since =
-        |time| Ran::from(home.command(&["log", "--since", time]).env("TZ", "CST-8").output().unwrap());
+    let since = |time| Ran::of(home.command(&["log", "--since", time]).env("TZ", "CST-8"));
     let before = ["2020-03-04", "2020/03/04", "2020-03-04 18:00", "2020-03-04T10:00:00Z", "50 years ago"];
     let after =
         ["2020-03-05", "2020-03-04 18:01", "2020-03-04T09:30:00-01:00", "2h", "3D", "-90m", "Yesterday"];
     for (time, has_old) in [(&before[..], true), (&after[..], false)]
         .iter()
-        .flat_map(|(all, has)| all.iter().map(|it| (*it, *has)))
+        .flat_map(|(all, has)| all.iter().map(|time| (*time, *has)))
     {
         let log = since(time).ok();
         assert_eq!((log.contains(&old), log.contains(&new)), (has_old, true), "{time}");
@@ -75,6 +71,17 @@ fn replay_needs_no_projection_and_no_model_and_writes_nothing() {
         assert!(home.stored_bytes() == before);
     }
     assert_eq!(endpoint.seen().len(), 1);
+}
+
+#[test]
+fn replay_prints_the_sealed_bytes_and_does_not_render_them_again() {
+    let home = Home::new();
+    let (job, capsule) = home.handoff("chat.jsonl", &["We chose Postgres."]);
+    // The same events would now give another header, as they would in a version with other wording.
+    home.forge("UPDATE events SET body = replace(body, 'quiet', 'wakeup') WHERE seq = 1");
+    let unsealed = (home.seq_of(&job, "CapsuleSealed") - 1).to_string();
+    says(&home.run(&["replay", &job, "--at", &unsealed]).ok(), "\nDelivery option: wakeup\n");
+    assert_eq!(home.run(&["replay", &job]).ok(), capsule);
 }
 
 #[test]
@@ -118,7 +125,6 @@ fn replay_says_when_nobody_got_a_capsule() {
     let failed = job_id(&home.run(&endpoint.with(&["send", file])).fails(1));
     says(&home.run(&["replay", &failed]).fails(1), "there is no capsule to replay");
 
-    Serve::start(&home, json!({})).call("meet", json!({ "name": "codex" })).unwrap();
     let waiting = job_id(&home.run(&["send", file, "--to", "agent:codex"]).ok());
     let replay = home.run(&["replay", &waiting]);
     says(&replay.stderr, "No receipt is on record");
@@ -165,7 +171,10 @@ fn stored_text_sends_no_control_codes() {
     for args in commands {
         let ran = home.run(args);
         assert_eq!(ran.stderr, "", "{args:?}");
-        assert!(!ran.ok().contains(|it: char| it != '\n' && it.is_control() || it == '\u{202e}'), "{args:?}");
+        assert!(
+            !ran.ok().contains(|code: char| code != '\n' && code.is_control() || code == '\u{202e}'),
+            "{args:?}"
+        );
     }
 }
 
@@ -175,9 +184,8 @@ fn a_reader_that_leaves_early_is_no_error() {
     let messages: Vec<_> =
         (0..12).map(|index| format!("Point {index}. {}", "More of it. ".repeat(3000))).collect();
     home.run(&["send", home.chat("chat.jsonl", &messages)]).ok();
-    let mut export = home.command(&["export", "--text"]);
-    let mut child = export.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
-    let ran = Ran::from(child.wait_with_output().unwrap());
+    let mut export = home.spawn(&["export", "--text"]);
+    export.child().stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
+    let ran = export.finish();
     assert_eq!((ran.code, ran.stderr.as_str()), (Some(0), ""));
 }

@@ -2,10 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{
-    common::{Endpoint, Home, Reply, Serve, job_id},
-    says,
-};
+use crate::common::{Endpoint, Home, Reply, job_id, says};
 
 /// Two jobs, the second by a model, and the second's id.
 fn two_jobs() -> (Home, String) {
@@ -23,6 +20,7 @@ fn head(home: &Home) -> String {
 #[test]
 fn a_sound_store_verifies_and_is_not_written_to() {
     let (home, _) = two_jobs();
+    home.stop_engine();
     let before = home.stored_bytes();
     says(&home.run(&["verify"]).ok(), &format!("Head: {}", head(&home)));
     assert!(home.stored_bytes() == before);
@@ -133,8 +131,8 @@ fn wrong_projections_are_found_and_rebuilt_with_or_without_an_engine() {
     ];
     for ((sql, why), runs_engine) in cases.iter().flat_map(|case| [(case, false), (case, true)]) {
         let home = sound.copy();
-        let _engine = runs_engine.then(|| Serve::start(&home, json!({})));
-        home.tamper(sql);
+        let _engine = runs_engine.then(|| home.connect());
+        home.db().execute_batch(sql).unwrap();
         let error = home.run(&["verify"]).fails(1);
         says(&error, why);
         says(&error, "run `sideband rebuild`");

@@ -1,8 +1,12 @@
-//! `sideband send` and the job commands, from outside.
+//! `sideband send`, the job commands and the engine's life, from outside.
 
 #[path = "../common/mod.rs"]
 mod common;
 mod faults;
 mod files;
+mod interruptions;
 mod jobs;
+mod life;
+mod projects;
 mod reuse;
+mod settings;

@@ -1,8 +1,10 @@
 //! Nothing is paid for twice, and nothing is stored twice.
 
+use std::fs::File;
+
 use serde_json::json;
 
-use crate::common::{Endpoint, Home, Reply, Seen, eventually, job_id};
+use crate::common::{Endpoint, Home, Ran, Reply, Seen, eventually, job_id};
 
 fn history(messages: usize) -> Vec<String> {
     (0..messages).map(|index| format!("marker{index}x {}", "steady words. ".repeat(70))).collect()
@@ -130,6 +132,22 @@ fn new_sends_what_the_target_lacks_and_a_cancel_moves_the_mark_back() {
     assert_eq!(covered(), 4);
     send(8, "agent:codex").ok();
     assert_eq!(covered(), 1);
+}
+
+#[test]
+fn a_mark_counts_only_for_a_chat_that_is_the_same_up_to_it() {
+    for name in ["-", "chat"] {
+        let home = Home::new();
+        let covered = |texts: &[&str]| {
+            let input = File::open(home.path().join(home.chat("chat", texts))).unwrap();
+            Ran::of(home.command(&["send", name, "--new", "--json"]).stdin(input)).json()["messages"].take()
+        };
+        assert_eq!(covered(&["Fix the pool.", "Done."]), 2);
+        assert_eq!(covered(&["Rename the table.", "Done.", "Thanks."]), 3);
+        assert_eq!(covered(&["Rename the table.", "Done.", "Thanks.", "Welcome."]), 1);
+        assert_eq!(covered(&["Rename the index.", "Done.", "Thanks.", "Welcome.", "Bye."]), 5);
+        assert_eq!(covered(&["Rename the index."]), 1);
+    }
 }
 
 #[test]

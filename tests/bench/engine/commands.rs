@@ -7,7 +7,7 @@ use sideband_events::DATABASE;
 
 use crate::{
     common::{Home, job_id},
-    medians, time,
+    timing::{medians, time},
 };
 
 /// Messages of about 400 characters, from this project's own documents and sources.
@@ -31,7 +31,7 @@ pub fn run() {
     let [floor] = medians(21, [&mut || time(|| home.run(&["--version"]).ok())]);
     println!("sideband --version: {floor:.1} ms");
     for (messages, scope) in [(12, "--all"), (500, "--all"), (5_000, "--all"), (500_000, "--last=12")] {
-        let path = home.0.path().join(home.chat("chat", &history(messages)));
+        let path = home.path().join(home.chat("chat", &history(messages)));
         let mut parse = || {
             time(|| {
                 std::fs::read_to_string(&path)
@@ -53,6 +53,7 @@ pub fn run() {
     }
 
     home.chat("chat", &history(12));
+    let _engine = home.connect();
     let queue = || job_id(&home.run(&["send", "chat", "--to", "agent:codex", "--preview"]).ok());
     let after = |steps: &[&str], verb: &str| -> Duration {
         let job = queue();
@@ -61,18 +62,32 @@ pub fn run() {
     };
     for (steps, verb) in [(&[][..], "approve"), (&[], "retry"), (&[], "cancel"), (&["cancel"], "forget")] {
         let [ms] = medians(11, [&mut || after(steps, verb)]);
-        println!("sideband {verb} JOB: {ms:.1} ms");
+        println!("sideband {verb} JOB, engine running: {ms:.1} ms");
     }
     growth();
+}
+
+/// What starting the engine adds to a command, on a store that exists. The target is at most 25 ms.
+pub fn cold_start() {
+    let home = Home::new();
+    let send = ["send", home.chat("chat", &history(12))];
+    home.run(&send).ok();
+    let mut cold = || {
+        home.stop_engine();
+        time(|| home.run(&send).ok())
+    };
+    // Each follows a cold one, whose engine is still there.
+    let mut warm = || time(|| home.run(&send).ok());
+    let [cold, warm] = medians(41, [&mut cold, &mut warm]);
+    println!("sideband send, 12 messages: {cold:.1} ms cold, {warm:.1} ms warm: {:.1} ms more", cold - warm);
 }
 
 fn growth() {
     let home = Home::new();
     let size_after = |messages| {
         home.run(&["send", home.chat("chat", &history(messages)), "--all"]).ok();
-        // A checkpoint puts everything into the one file.
-        let store = sideband_events::Store::open(&home.store()).unwrap();
-        store.db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)").unwrap();
+        // An engine that stops puts everything into the one file.
+        home.stop_engine();
         home.store().join(DATABASE).metadata().unwrap().len() as f64 / 1e3
     };
     let first = size_after(4_000);

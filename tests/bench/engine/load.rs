@@ -5,14 +5,19 @@ use std::{path::Path, rc::Rc, sync::Arc, time::Duration};
 use async_trait::async_trait;
 use futures::{StreamExt, stream};
 use sideband_actors::{
-    ClaimRequest, Config, Engine, Options, Order, Sender, Settings, Submission, Target, block_on,
+    ClaimRequest, Engine, Options, Order, Principal, Source, Submission, Target, block_on,
     ports::{
-        Completion, Conversation, Host, HostResult, Mail, MemberMessage, Model, ModelName, ModelRequest,
-        NewSession, Page, RoomInfo, SessionInfo, Span, Trace, TraceQuery, VisibleMessage, Wake,
+        Completion, Conversation, ConversationInfo, Directory, Environment, Host, HostResult, Mail,
+        ModelName, ModelRequest, Models, Page, RecordQuery, Records, Span, Summarizers, VisibleMessage,
+        system_clock,
     },
 };
-use sideband_events::{Address, Claim, Route, Store, log, snapshot::Role};
-use sideband_relay::{Installation, Permission};
+use sideband_events::{
+    Address, Claim, HostKind, Proof, Route, Store, log, receipt::Evidence, snapshot::Role,
+};
+use sideband_relay::Permission;
+
+use crate::common::eventually;
 
 pub const TARGETS: usize = 20;
 const SENDERS_AT_ONCE: usize = 256;
@@ -24,51 +29,50 @@ pub fn target_id(number: usize) -> String {
 struct Instant;
 
 #[async_trait(?Send)]
-impl Host for Instant {
-    async fn sessions(&self, ids: Option<Vec<String>>) -> HostResult<Vec<SessionInfo>> {
-        Ok(ids.into_iter().flatten().map(|id| SessionInfo { id, ..SessionInfo::default() }).collect())
-    }
-
-    fn set_mail(&self, _: Mail) {}
-
-    async fn trace(&self, query: TraceQuery) -> HostResult<Vec<Trace>> {
-        Ok(vec![Trace::Present; query.jobs.len()])
-    }
-
-    async fn create_session(&self, _: NewSession) -> HostResult<()> {
-        unreachable!()
-    }
-
-    async fn set_wake(&self, _: Wake) -> HostResult<()> {
-        unreachable!()
-    }
-
-    async fn rooms(&self, _: String) -> HostResult<Option<Vec<RoomInfo>>> {
-        unreachable!()
-    }
-
-    async fn send_to_member(&self, _: MemberMessage) -> HostResult<()> {
-        unreachable!()
+impl Directory for Instant {
+    async fn conversations(&self, ids: Option<Vec<String>>) -> HostResult<Vec<ConversationInfo>> {
+        let open = |id| ConversationInfo { id, loaded: true, ..ConversationInfo::default() };
+        Ok(ids.into_iter().flatten().map(open).collect())
     }
 
     async fn workspaces(&self) -> HostResult<Vec<String>> {
-        unreachable!()
+        Ok(Vec::new())
     }
 
     async fn permission(&self, _: String) -> HostResult<Option<Permission>> {
-        unreachable!()
-    }
-
-    async fn default_route(&self) -> HostResult<Option<ModelName>> {
-        unreachable!()
+        Ok(None)
     }
 }
 
 #[async_trait(?Send)]
-impl Model for Instant {
-    async fn complete(&self, _: &Route, request: ModelRequest) -> Completion {
+impl Records for Instant {
+    fn set_mail(&self, _: Mail) {}
+
+    async fn look(&self, query: RecordQuery) -> HostResult<Evidence> {
+        Ok(Evidence { logged: query.jobs, ..Evidence::default() })
+    }
+}
+
+#[async_trait(?Send)]
+impl Summarizers for Instant {
+    fn admit(&self, _: &Route, _: &Environment) -> Result<(), String> {
+        Ok(())
+    }
+
+    async fn complete(&self, _: &Route, _: ModelRequest) -> Completion {
+        unreachable!("every job uses the host's model")
+    }
+}
+
+#[async_trait(?Send)]
+impl Models for Instant {
+    async fn default_model(&self) -> HostResult<Option<ModelName>> {
+        Ok(None)
+    }
+
+    async fn complete(&self, _: ModelName, request: ModelRequest) -> HostResult<Completion> {
         let number: String = request.user.chars().filter(char::is_ascii_digit).collect();
-        Completion { text: format!("## Done\n- Ticket {number} is fixed."), ..Completion::default() }
+        Ok(Completion { text: format!("## Done\n- Ticket {number} is fixed."), ..Completion::default() })
     }
 }
 
@@ -93,28 +97,42 @@ impl Conversation for Ticket {
 /// Takes `count` jobs to their receipts, then leaves `unread` more in their inboxes. Gives the events and the time.
 pub fn run(folder: &Path, count: usize, unread: usize) -> (u64, Duration) {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-    block_on(runtime, async {
+    let outcome = block_on(runtime, async {
+        let to_read = folder.to_owned();
         let options = Options {
-            config: Config {
-                settings: Settings::default(),
-                relay: Default::default(),
-                installation: Installation::new("/dsh", "/sideband"),
-            },
-            host: Some(Rc::new(Instant)),
-            runs: None,
-            model: Rc::new(Instant),
-            clock: sideband_actors::ports::system_clock(),
-            journal_thread: true,
+            folder: folder.into(),
+            open_reader: Arc::new(move || Ok(Store::read_only(&to_read)?.db)),
+            summarizers: Rc::new(Instant),
+            clock: system_clock(),
+            is_running: Rc::new(|_| false),
+            has_threads: true,
         };
         let engine = Engine::start(Store::open(folder).unwrap(), options).await.unwrap();
+        let dsh = Host {
+            kind: HostKind::Dsh,
+            process: None,
+            directory: Rc::new(Instant),
+            records: Rc::new(Instant),
+            models: Some(Rc::new(Instant)),
+            waker: None,
+            creator: None,
+            rooms: None,
+            tasks: None,
+        };
+        let _attachment = engine.attach(dsh).await;
         let start = std::time::Instant::now();
         for first in (0..count).step_by(5_000) {
             send(&engine, first..count.min(first + 5_000)).await;
             stream::iter(0..TARGETS).for_each_concurrent(None, |target| read_inbox(&engine, target)).await;
         }
         send(&engine, count..count + unread).await;
-        (engine.read(|db| Ok(log::head(db)?.seq)).await.unwrap(), start.elapsed())
-    })
+        let outcome = (engine.read(|db| Ok(log::head(db)?.seq)).await.unwrap(), start.elapsed());
+        engine.close().await.unwrap();
+        outcome
+    });
+    // The writer's thread lets go of the store a moment later.
+    eventually("the store to be free", || (!Store::is_locked(folder)).then_some(()));
+    outcome
 }
 
 async fn at_rest(engine: &Engine) {
@@ -125,13 +143,17 @@ async fn at_rest(engine: &Engine) {
 async fn send(engine: &Engine, numbers: std::ops::Range<usize>) {
     let one = async |number: usize| {
         let route = Some(Route::Host { provider: "p".into(), model: "m".into() });
+        let source = Source {
+            address: Address::session("source"),
+            title: Some("Tickets".into()),
+            folder: None,
+            route,
+        };
         let submission = Submission {
             request: number.to_string(),
-            sender: Sender {
-                address: Address::Session("source".into()),
-                title: Some("Tickets".into()),
-                route,
-            },
+            principal: source.person(),
+            environment: Arc::default(),
+            source,
             order: Order { targets: vec![Target::Session(target_id(number % TARGETS))], ..Order::default() },
             boundary: 0,
             conversation: Arc::new(Ticket(number)),
@@ -144,9 +166,10 @@ async fn send(engine: &Engine, numbers: std::ops::Range<usize>) {
 
 async fn read_inbox(engine: &Engine, target: usize) {
     for turn in 1.. {
-        let claim = Claim { id: uuid::Uuid::new_v4().to_string(), turn, position: 0 };
-        let request = ClaimRequest { reader: Address::Session(target_id(target)), claim, job: None };
-        if engine.claim(request).await.unwrap().is_empty() {
+        let proof = Proof::Record { position: 0, turn: Some(turn), conversation: None };
+        let claim = Claim { id: uuid::Uuid::new_v4().to_string(), proof };
+        let principal = Principal::Model { conversation: Address::session(target_id(target)), folder: None };
+        if engine.claim(ClaimRequest { principal, claim, job: None }).await.unwrap().capsules.is_empty() {
             return;
         }
     }

@@ -1,17 +1,18 @@
 //! A store of a million events, beside one of a hundred.
 
-use std::{process::Stdio, time::Duration};
+use std::{cell::RefCell, process::Stdio, time::Duration};
 
 use serde_json::json;
 use sideband_events::{Store, log};
 
 use crate::{
-    common::{Home, Serve},
-    load, medians, time,
+    common::Home,
+    load,
+    timing::{medians, time},
 };
 
-/// A job that is received has eight events.
-const JOBS: usize = 125_000;
+/// A job that is received has nine events.
+const JOBS: usize = 111_111;
 
 pub fn run() {
     let [small, large] = [5, JOBS].map(|jobs| {
@@ -29,25 +30,40 @@ pub fn run() {
     };
     let both = |measure: &dyn Fn(usize) -> Duration| medians(41, [&mut || measure(0), &mut || measure(1)]);
     let jobs = homes.map(|home| home.latest()["id"].as_str().unwrap().to_owned());
-    compare("engine start-up", both(&|it| time(|| Serve::start(homes[it], json!({})))));
+    let start = |size: usize| {
+        homes[size].stop_engine();
+        time(|| homes[size].run(&["start"]).ok())
+    };
+    compare("sideband start", both(&start));
     for verb in ["status", "show", "replay", "log"] {
-        compare(&format!("sideband {verb} JOB"), both(&|it| time(|| homes[it].run(&[verb, &jobs[it]]).ok())));
+        compare(
+            &format!("sideband {verb} JOB"),
+            both(&|size| time(|| homes[size].run(&[verb, &jobs[size]]).ok())),
+        );
     }
     // A list is as long as `maxRetainedJobs` allows, so it is set to what the small store can fill.
-    let engines =
-        homes.map(|home| std::cell::RefCell::new(Serve::start(home, json!({ "maxRetainedJobs": 10 }))));
-    compare("sideband status, ten jobs", both(&|it| time(|| homes[it].run(&["status"]).ok())));
+    let engines = homes.map(|home| {
+        let mut dsh = home.connect();
+        dsh.configure_dsh(home.path(), json!({ "maxRetainedJobs": 10 })).unwrap();
+        RefCell::new(dsh)
+    });
+    compare("sideband status, ten jobs", both(&|size| time(|| homes[size].run(&["status"]).ok())));
     for (session, line) in [("source".into(), "status"), (load::target_id(5), "inbox")] {
-        let command = json!({ "request": "r", "session": { "id": session }, "capture": { "id": "c", "boundary": 0 }, "line": line });
-        let ask = |it: usize| {
+        let command = json!({
+            "request": "r",
+            "source": { "address": format!("session:{session}") },
+            "capture": { "id": "c", "boundary": 0 },
+            "line": line,
+        });
+        let ask = |size: usize| {
             time(|| {
                 assert_eq!(
-                    engines[it].borrow_mut().call("command", command.clone()).unwrap()["kind"],
+                    engines[size].borrow_mut().call("command", command.clone()).unwrap()["kind"],
                     "success"
                 )
             })
         };
-        compare(&format!("/sideband {line}, over the pipe"), both(&ask));
+        compare(&format!("/sideband {line}, over the socket"), both(&ask));
     }
 }
 
@@ -82,12 +98,14 @@ fn whole_log(home: &Home, events: u64) {
     }
 }
 
-/// Runs a command, and gives its peak resident memory in kB, as Linux reports it.
+/// Runs a command, and gives the peak resident memory in kB of what does its work, as Linux reports it.
 fn peak_memory(home: &Home, verb: &str) -> u64 {
+    let engine = (verb == "rebuild").then(|| home.connect());
     let mut child = home.command(&[verb]).stdout(Stdio::null()).spawn().unwrap();
+    let worker = engine.as_ref().map_or(child.id(), |engine| engine.process);
     let mut peak = 0;
     loop {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+        let status = std::fs::read_to_string(format!("/proc/{worker}/status")).unwrap_or_default();
         let now = status
             .lines()
             .find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse().ok());

@@ -4,7 +4,11 @@ use std::time::Duration;
 
 use sideband_events::{Connection, Store, log};
 
-use crate::{common::Home, load, medians, time};
+use crate::{
+    common::Home,
+    load,
+    timing::{medians, time},
+};
 
 const JOBS: usize = 10_000;
 const BARE_EVENTS: usize = 10_000;
