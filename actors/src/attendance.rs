@@ -11,9 +11,9 @@ use crate::{
     background::report,
     deliver::{CheckTarget, Deliver},
     dispatch::{Dispatch, Resume},
-    error::Result,
+    error::{Error, Result},
     hosts::Attachment,
-    journal::{Request, Tx},
+    journal::RecordAttendance,
     ports::Host,
     runs::Runs,
     services::Services,
@@ -22,6 +22,8 @@ use crate::{
 /// A process that has not attached again after its longest back-off has unloaded the plugin.
 const EXPECT_FOR: Duration = Duration::from_secs(35);
 const LOOK_AGAIN: Duration = Duration::from_millis(25);
+/// The pause between tries at recording who is here, while the store takes no write.
+const RECORD_AGAIN: Duration = Duration::from_secs(1);
 
 /// Whether the process with this id is running.
 pub type IsRunning = Rc<dyn Fn(u32) -> bool>;
@@ -47,10 +49,8 @@ impl Attendant {
 
     /// When it returns, the host has been told which conversations have mail.
     pub async fn attach(&self, host: Host) -> Attachment {
-        let kind = host.kind;
         let attachment = self.services.hosts.attach(host);
         report(self.announce().await);
-        report(self.check_targets(kind));
         attachment
     }
 
@@ -64,6 +64,7 @@ impl Attendant {
 
     /// Fails the mail of conversations that have been archived or deleted.
     pub fn check_targets(&self, kind: HostKind) -> Result<()> {
+        self.services.hosts.note_directory_change();
         for target in self.services.reader.look_up(inbox::targets)? {
             if target.host() == Some(kind) {
                 self.deliver.do_send(CheckTarget(target));
@@ -76,10 +77,27 @@ impl Attendant {
     pub async fn announce(&self) -> Result<()> {
         let resumed = self.dispatch.send(Resume).await?;
         self.runs.resume()?;
-        let attendance = self.services.hosts.attendance();
-        // Awaited, since the next engine must know of every process that can have made a claim.
-        self.services.journal.write(RecordAttendance(attendance)).await?;
-        resumed
+        // Whether a conversation is gone can only be told once every process has answered or been given up.
+        for kind in HostKind::ALL.into_iter().filter(|kind| self.services.hosts.has(*kind)) {
+            self.check_targets(kind)?;
+        }
+        let recorded = self.record().await;
+        if recorded.as_ref().is_err_and(Error::may_pass) {
+            actix::spawn(self.clone().record_later());
+        }
+        recorded.and(resumed)
+    }
+
+    async fn record(&self) -> Result<()> {
+        self.services.journal.write(RecordAttendance(self.services.hosts.attendance())).await
+    }
+
+    /// Each try records who is here by then, so that a late one never undoes a newer one.
+    async fn record_later(self) {
+        sleep(RECORD_AGAIN).await;
+        while self.record().await.as_ref().is_err_and(Error::may_pass) {
+            sleep(RECORD_AGAIN).await;
+        }
     }
 
     /// Waits for a process to attach or to end. It keeps no engine running, since the store remembers.
@@ -97,20 +115,5 @@ impl Attendant {
                 sleep(LOOK_AGAIN).await;
             }
         });
-    }
-}
-
-struct RecordAttendance(Attendance);
-
-impl Request for RecordAttendance {
-    type Answer = ();
-
-    fn apply(&self, tx: &mut Tx) -> Result<()> {
-        let db = tx.db()?;
-        // A store that no DSH has seen then needs no write at start-up.
-        if Attendance::read(db)? != self.0 {
-            self.0.write(db)?;
-        }
-        Ok(())
     }
 }

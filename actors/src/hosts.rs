@@ -3,7 +3,11 @@
 //! DSH has no lock on a Session, and two processes that write one corrupt it. So with several attached, a
 //! Session is only ever loaded or woken in the one that has it open.
 
-use std::{cell::RefCell, collections::BTreeMap, rc::Rc};
+use std::{
+    cell::{Cell, RefCell},
+    collections::BTreeMap,
+    rc::Rc,
+};
 
 use futures::future::{join_all, try_join_all};
 use sideband_events::{HostKind, receipt::Evidence};
@@ -22,6 +26,8 @@ pub(crate) struct Hosts {
     attached: RefCell<Vec<Rc<Host>>>,
     /// See [`Attendance::expected`].
     expected: RefCell<Vec<u32>>,
+    /// How often conversations may have been archived or deleted.
+    directory_changes: Cell<u64>,
 }
 
 impl Hosts {
@@ -63,6 +69,20 @@ impl Hosts {
         kind != HostKind::Dsh || self.expected.borrow().is_empty()
     }
 
+    /// For work that has to wait while a process is missing.
+    pub fn require_complete(&self, kind: HostKind) -> Result<()> {
+        if self.is_complete(kind) { Ok(()) } else { Err(Error::HostAbsent(kind)) }
+    }
+
+    pub fn note_directory_change(&self) {
+        self.directory_changes.update(|changes| changes + 1);
+    }
+
+    /// What was learnt of a conversation holds for as long as this number stays the same.
+    pub fn directory_changes(&self) -> u64 {
+        self.directory_changes.get()
+    }
+
     pub fn has(&self, kind: HostKind) -> bool {
         self.any(kind).is_ok()
     }
@@ -81,16 +101,17 @@ impl Hosts {
     pub async fn holder(&self, kind: HostKind, id: &str) -> Result<Option<Rc<Host>>> {
         let mut hosts = self.all(kind)?;
         if hosts.len() > 1 || !self.is_complete(kind) {
-            let lists = hosts.iter().map(|host| host.directory.conversations(Some(vec![id.into()])));
-            let lists = try_join_all(lists).await?;
-            let is_open = lists.iter().map(|list| list.iter().any(|conversation| conversation.loaded));
-            hosts = hosts
-                .into_iter()
-                .zip(is_open)
-                .filter_map(|(host, is_open)| is_open.then_some(host))
-                .collect();
+            hosts = with_open(hosts, id).await?;
         }
         Ok(<[_; 1]>::try_from(hosts).ok().map(|[host]| host))
+    }
+
+    /// Whether a process other than `host` has the conversation open.
+    pub async fn is_open_elsewhere(&self, host: &Rc<Host>, id: &str) -> Result<bool> {
+        self.require_complete(host.kind)?;
+        let mut others = self.all(host.kind)?;
+        others.retain(|other| !Rc::ptr_eq(other, host));
+        Ok(!with_open(others, id).await?.is_empty())
     }
 
     /// The host to ask about a conversation without loading it: its holder, else any.
@@ -135,4 +156,12 @@ impl Hosts {
         }
         Ok(looks)
     }
+}
+
+/// Those of `hosts` that have the conversation open.
+async fn with_open(hosts: Vec<Rc<Host>>, id: &str) -> Result<Vec<Rc<Host>>> {
+    let lists = hosts.iter().map(|host| host.directory.conversations(Some(vec![id.into()])));
+    let lists = try_join_all(lists).await?;
+    let is_open = lists.iter().map(|list| list.iter().any(|conversation| conversation.loaded));
+    Ok(hosts.into_iter().zip(is_open).filter_map(|(host, is_open)| is_open.then_some(host)).collect())
 }

@@ -235,6 +235,8 @@ pub fn evolve(job: Option<Job>, record: &Record, event: &JobEvent) -> Option<Job
     if !matches!(event, CapsuleSealed(_)) {
         job.updated_at = record.at;
     }
+    // A claim that is given up has no outcome, and the next reader's record says nothing of this one's.
+    job.exposed |= matches!(event, JobFailed(_)) && job.claim().is_some();
     job.handover.evolve(event);
     match event {
         JobQueued(_) | MembersListed { .. } => {}

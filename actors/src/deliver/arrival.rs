@@ -16,18 +16,23 @@ use crate::{
 };
 
 /// One mailbox for each job, so that a host which attaches meanwhile never has its target created twice.
-pub(super) struct Arrivals(pub Rc<Services>);
+pub(super) struct Arrivals {
+    pub services: Rc<Services>,
+    /// Has the mail of a conversation failed, if that is archived or gone.
+    pub check_target: Box<dyn Fn(Address)>,
+}
 
 impl Recipient for Arrivals {
     type Key = String;
     type Message = ();
 
     async fn handle(mailboxes: &Rc<Mailboxes<Self>>, id: &String, (): ()) -> Result<()> {
-        let services = &mailboxes.recipient.0;
+        let Self { services, check_target } = &mailboxes.recipient;
         let job = services.job(id)?;
         if next(&job) != Some(Effect::Deliver) {
             return Ok(());
         }
+        let changes_before = services.hosts.directory_changes();
         let obstacle = match patiently(async || prepare(services, &job).await).await {
             Err(error @ (Error::Host(_) | Error::Refused(_))) => Some(detail(&error)),
             outcome => outcome?.map(String::from),
@@ -44,7 +49,12 @@ impl Recipient for Arrivals {
                 outcome => outcome?,
             };
         }
-        services.journal.execute(id, Command::Deliver { wake }).await.map(|_| ())
+        services.journal.execute(id, Command::Deliver { wake }).await?;
+        // The check that followed such a change did not find this capsule in the inbox yet.
+        if services.hosts.directory_changes() != changes_before {
+            check_target(job.handoff.target.clone());
+        }
+        Ok(())
     }
 
     fn covers((): &(), (): &()) -> bool {
@@ -65,9 +75,7 @@ async fn prepare(services: &Services, job: &Job) -> Result<Option<&'static str>>
     };
     let Some(host) = services.hosts.holder(kind, like).await? else {
         // The process that has the source open may be about to attach again.
-        if !services.hosts.is_complete(kind) {
-            return Err(Error::HostAbsent(kind));
-        }
+        services.hosts.require_complete(kind)?;
         return Err(Refusal::HolderUnknown { conversation: handoff.source.clone(), host: kind }.into());
     };
     let Some(creator) = &host.creator else { return Ok(Some("its host cannot create a conversation")) };

@@ -10,7 +10,7 @@ use ts_rs::TS;
 
 use crate::{
     error::Result,
-    journal::{FailDelivery, Request, Tx},
+    journal::{FailDelivery, RecordAttendance, Request, Tx},
     principal::Principal,
     services::Services,
 };
@@ -83,10 +83,8 @@ pub(super) async fn grant(
     let own_inbox = request.recording_conversation().cloned();
     let budget = own_inbox.or(reader.agent.clone()).unwrap_or(Address::Stdout).budget();
     let ClaimRequest { claim, job: only, .. } = request;
-    services
-        .journal
-        .write(Grant { reader, claim, only, budget, cleared, started_after: services.started_after })
-        .await
+    let (attendance, started_after) = (RecordAttendance(services.hosts.attendance()), services.started_after);
+    services.journal.write(Grant { reader, claim, only, budget, cleared, started_after, attendance }).await
 }
 
 struct Grant {
@@ -96,16 +94,21 @@ struct Grant {
     budget: Budget,
     cleared: Option<Vec<String>>,
     started_after: u64,
+    /// The next engine must know of the process that has this claim, though its attach may have met a full disk.
+    attendance: RecordAttendance,
 }
 
 impl Request for Grant {
     type Answer = Claimed;
 
     fn apply(&self, tx: &mut Tx) -> Result<Claimed> {
+        self.attendance.apply(tx)?;
         let db = tx.db()?;
         // A reader that never got its answer asks again, and gets the same one.
         let mut granted = inbox::claimed(db)?;
-        granted.retain(|job| job.claim().is_some_and(|claim| claim.id == self.claim.id));
+        granted.retain(|job| {
+            job.claim().is_some_and(|claim| claim.id == self.claim.id) && self.reader.is_target_of(job)
+        });
         if !granted.is_empty() {
             let capsules = granted.iter().map(|job| open(db, job)).collect::<Result<_, _>>()?;
             return Ok(Claimed { capsules, left: 0 });

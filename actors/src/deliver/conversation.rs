@@ -2,13 +2,14 @@
 
 use std::{rc::Rc, time::Duration};
 
-use sideband_events::Address;
+use sideband_events::{Address, receipt::Presence};
 use tokio::sync::oneshot;
 
 use super::{
     arrival::fail_if_gone,
     claims::{self, ClaimRequest, Claimed},
-    receipts, wakes,
+    receipts::{self, LOOK_AGAIN_MS},
+    wakes,
 };
 use crate::{
     background::report,
@@ -17,11 +18,9 @@ use crate::{
     services::Services,
 };
 
-/// Pauses between looks at a record that gives no answer. After the last, the next turn looks again.
-const LOOK_AGAIN_MS: [u64; 6] = [100, 500, 2_000, 5_000, 15_000, 60_000];
 /// Pauses between tries at a wake. After the last, the capsules wait quietly.
 const WAKE_AGAIN_MS: [u64; 4] = [100, 400, 1_500, 5_000];
-/// The pause before waking a conversation again whose claim could not be stored.
+/// The pause before waking a conversation again whose claim could not be checked or stored.
 const AFTER_A_FAILED_CLAIM: Duration = Duration::from_secs(10);
 
 pub(super) struct Conversations(pub Rc<Services>);
@@ -30,11 +29,12 @@ pub(super) enum Errand {
     Claim(ClaimRequest, oneshot::Sender<Result<Claimed>>),
     CheckClaims { tries: usize },
     UpdateWake { tries: usize },
-    CheckTarget,
+    CheckTarget { tries: usize },
 }
 
 impl Errand {
     pub const CHECK_CLAIMS: Self = Self::CheckClaims { tries: 0 };
+    pub const CHECK_TARGET: Self = Self::CheckTarget { tries: 0 };
     pub const UPDATE_WAKE: Self = Self::UpdateWake { tries: 0 };
 }
 
@@ -49,18 +49,10 @@ impl Recipient for Conversations {
         };
         match errand {
             Errand::Claim(request, reply) => {
-                let claimed = claim(services, conversation, request).await;
-                // The turn has used up its wake, and with no commit nothing else would ask for another.
-                if claimed.as_ref().is_err_and(Error::may_pass) {
-                    mailboxes.post_after(AFTER_A_FAILED_CLAIM, conversation.clone(), Errand::UPDATE_WAKE);
-                }
-                let _ = reply.send(claimed);
+                let _ = reply.send(claim(mailboxes, conversation, request).await);
             }
             Errand::CheckClaims { tries } => {
-                let is_understood = match receipts::check_claims(services, conversation).await {
-                    Err(Error::Host(_)) => false,
-                    outcome => outcome?,
-                };
+                let is_understood = check_claims(mailboxes, conversation).await?;
                 if let (false, Some(pause_ms)) = (is_understood, LOOK_AGAIN_MS.get(tries)) {
                     later(*pause_ms, Errand::CheckClaims { tries: tries + 1 });
                 }
@@ -74,8 +66,13 @@ impl Recipient for Conversations {
                     (outcome, _) => outcome?,
                 }
             }
-            Errand::CheckTarget => {
-                fail_if_gone(services, conversation).await?;
+            Errand::CheckTarget { tries } => {
+                match (fail_if_gone(services, conversation).await, LOOK_AGAIN_MS.get(tries)) {
+                    (Err(Error::Host(_)), Some(pause_ms)) => {
+                        later(*pause_ms, Errand::CheckTarget { tries: tries + 1 })
+                    }
+                    (outcome, _) => outcome.map(|_| ())?,
+                }
             }
         }
         Ok(())
@@ -87,16 +84,45 @@ impl Recipient for Conversations {
             (queued, new),
             (CheckClaims { .. }, CheckClaims { .. })
                 | (UpdateWake { .. }, UpdateWake { .. })
-                | (CheckTarget, CheckTarget)
+                | (CheckTarget { .. }, CheckTarget { .. })
         )
     }
 }
 
-async fn claim(services: &Services, conversation: &Address, request: ClaimRequest) -> Result<Claimed> {
+/// Brings the conversation's claims up to what its record says. False if that gave no answer for one of them.
+async fn check_claims(mailboxes: &Rc<Mailboxes<Conversations>>, conversation: &Address) -> Result<bool> {
+    let mut is_understood = true;
+    let found = |presence| match presence {
+        Presence::Unknown => is_understood = false,
+        // The capsule goes back into an inbox that may have been archived while it was out.
+        Presence::Absent => mailboxes.post(conversation.clone(), Errand::CHECK_TARGET),
+        Presence::Pending | Presence::Present => {}
+    };
+    match receipts::check_claims(&mailboxes.recipient.0, conversation, found).await {
+        Err(Error::Host(_)) => Ok(false),
+        outcome => outcome.map(|()| is_understood),
+    }
+}
+
+async fn claim(
+    mailboxes: &Rc<Mailboxes<Conversations>>,
+    conversation: &Address,
+    request: ClaimRequest,
+) -> Result<Claimed> {
+    let services = &mailboxes.recipient.0;
     // A capsule that an earlier turn dropped belongs in this one. If that cannot be learnt, it stays claimed.
-    report(receipts::check_claims(services, conversation).await.map(|_| ()));
+    report(check_claims(mailboxes, conversation).await.map(|_| ()));
     let doubtful = claims::doubtful(services, &request)?;
+    let cleared = receipts::check_earlier(services, conversation, doubtful).await;
+    let was_answered = cleared.is_ok();
     // Without an answer they are not offered, and the rest are.
-    let cleared = receipts::check_earlier(services, conversation, doubtful).await.unwrap_or_default();
-    claims::grant(services, request, Some(cleared)).await
+    let claimed = claims::grant(services, request, Some(cleared.unwrap_or_default())).await;
+
+    // The turn has used up its wake. No commit speaks of a capsule that it left, so nothing else asks for another.
+    if !was_answered || claimed.as_ref().is_err_and(Error::may_pass) {
+        mailboxes.post_after(AFTER_A_FAILED_CLAIM, conversation.clone(), Errand::UPDATE_WAKE);
+    } else if claimed.as_ref().is_ok_and(|claimed| claimed.left > 0) {
+        mailboxes.post(conversation.clone(), Errand::UPDATE_WAKE);
+    }
+    claimed
 }

@@ -20,7 +20,7 @@ pub use self::claims::{Capsule, ClaimRequest, Claimed};
 use self::{
     arrival::Arrivals,
     conversation::{Conversations, Errand},
-    rooms::Rooms,
+    rooms::{Rooms, Serve},
 };
 pub(crate) use self::{
     claims::{EndClaim, NO_READER},
@@ -58,9 +58,15 @@ pub(crate) struct CheckEarlier(pub Job);
 impl Deliver {
     pub fn start(services: Rc<Services>) -> Addr<Self> {
         let background = &services.background;
+        let conversations = Mailboxes::new(Conversations(services.clone()), background.clone());
+        let to_check = conversations.clone();
+        let check_target = Box::new(move |target| to_check.post(target, Errand::CHECK_TARGET));
         Actor::start(Self {
-            arrivals: Mailboxes::new(Arrivals(services.clone()), background.clone()),
-            conversations: Mailboxes::new(Conversations(services.clone()), background.clone()),
+            arrivals: Mailboxes::new(
+                Arrivals { services: services.clone(), check_target },
+                background.clone(),
+            ),
+            conversations,
             rooms: Mailboxes::new(Rooms::new(services.clone()), background.clone()),
             services,
         })
@@ -77,7 +83,7 @@ impl Handler<Perform> for Deliver {
     fn handle(&mut self, Perform(effect, job): Perform, _: &mut Context<Self>) {
         match (effect, job.claim()) {
             (Effect::Deliver, _) => self.arrivals.post(job.id, ()),
-            (Effect::ServeRoom, _) => self.rooms.post(job.handoff.target.clone(), job.id),
+            (Effect::ServeRoom, _) => self.rooms.post(job.handoff.target.clone(), Serve::new(job.id)),
             (Effect::CheckRecord, _) => self.conversations.post(job.reader().clone(), Errand::CHECK_CLAIMS),
             // The reader's connection ended with the engine that granted the claim.
             (Effect::AwaitWord, Some(claim)) if job.last_seq <= self.services.started_after => {
@@ -125,7 +131,7 @@ impl Handler<RecordChanged> for Deliver {
 
     fn handle(&mut self, RecordChanged(conversation): RecordChanged, _: &mut Context<Self>) {
         for (room, job) in self.rooms.recipient.take_watchers(&conversation) {
-            self.rooms.post(room, job);
+            self.rooms.post(room, Serve::new(job));
         }
         self.conversations.post(conversation, Errand::CHECK_CLAIMS);
     }
@@ -135,7 +141,7 @@ impl Handler<CheckTarget> for Deliver {
     type Result = ();
 
     fn handle(&mut self, CheckTarget(conversation): CheckTarget, _: &mut Context<Self>) {
-        self.conversations.post(conversation, Errand::CheckTarget);
+        self.conversations.post(conversation, Errand::CHECK_TARGET);
     }
 }
 

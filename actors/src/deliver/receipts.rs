@@ -20,24 +20,32 @@ use crate::{
 /// A record's times come from a clock that may have been set back since the job was queued.
 const CLOCK_SLACK: TimeDelta = TimeDelta::hours(1);
 
-/// Asks what became of each capsule that the conversation has claimed. False if its record was not understood.
-pub(super) async fn check_claims(services: &Services, conversation: &Address) -> Result<bool> {
-    let Some((kind, id)) = conversation.conversation() else { return Ok(true) };
+/// Pauses between looks at a record that gives no answer. After the last, the next turn looks again.
+pub(super) const LOOK_AGAIN_MS: [u64; 6] = [100, 500, 2_000, 5_000, 15_000, 60_000];
+
+/// Asks what became of each capsule that the conversation has claimed, and tells `found` of each answer.
+pub(super) async fn check_claims(
+    services: &Services,
+    conversation: &Address,
+    mut found: impl FnMut(Presence),
+) -> Result<()> {
+    let Some((kind, id)) = conversation.conversation() else { return Ok(()) };
     let mut by_claim: BTreeMap<(u64, String), Vec<String>> = BTreeMap::new();
     for job in services.reader.look_up(inbox::claimed)?.iter().filter(|job| job.reader() == conversation) {
         if let Some(Claim { id, proof: Proof::Record { position, .. } }) = job.claim() {
             by_claim.entry((*position, id.clone())).or_default().push(job.id.clone());
         }
     }
-    let mut is_understood = true;
     for ((position, claim), jobs) in by_claim {
         let sought = Sought::Claimed { claim: claim.clone(), position };
         let query = RecordQuery { conversation: id.into(), sought, jobs };
         let findings = Findings::new(Some(claim), &query.jobs, &services.hosts.look(kind, &query).await?);
-        is_understood &= findings.with(Presence::Unknown).is_empty();
+        for (_, presence) in &findings.jobs {
+            found(*presence);
+        }
         findings.record(services).await?;
     }
-    Ok(is_understood)
+    Ok(())
 }
 
 /// Looks for capsules that nobody has claimed, as far as the store knows, and gives those that are absent.

@@ -15,6 +15,7 @@ use sideband_events::{
 };
 use sideband_projections::{Refusal, capsule};
 
+use super::receipts::LOOK_AGAIN_MS;
 use crate::{
     background::{detail, patiently},
     directory::{self, clean_title},
@@ -34,16 +35,29 @@ pub(super) struct Rooms {
     watchers: RefCell<BTreeMap<Address, BTreeSet<(Address, String)>>>,
 }
 
+/// A job to take further.
+pub(super) struct Serve {
+    job: String,
+    /// Looks in a row at which a member's log gave no answer.
+    tries: usize,
+}
+
+impl Serve {
+    pub fn new(job: String) -> Self {
+        Self { job, tries: 0 }
+    }
+}
+
 impl Recipient for Rooms {
     type Key = Address;
-    /// A job's id.
-    type Message = String;
+    type Message = Serve;
 
     /// Takes a job as far as it can go now.
-    async fn handle(mailboxes: &Rc<Mailboxes<Self>>, _: &Address, id: String) -> Result<()> {
+    async fn handle(mailboxes: &Rc<Mailboxes<Self>>, room: &Address, serve: Serve) -> Result<()> {
+        let Serve { job: id, tries } = serve;
         let (rooms, services) = (&mailboxes.recipient, &mailboxes.recipient.services);
         // `Sending` shows here only after a crash, and is settled by looking, never by sending again.
-        rooms.observe(&id).await?;
+        let mut is_understood = rooms.observe(&id).await?;
         let job = services.job(&id)?;
         if job.state == State::Delivering && !job.cancel_requested {
             let job = match rooms.present_members(&job).await? {
@@ -60,13 +74,17 @@ impl Recipient for Rooms {
                 }
                 rooms.send(&job, member).await?;
             }
-            rooms.observe(&id).await?;
+            is_understood = rooms.observe(&id).await?;
+        }
+        if let (false, Some(pause_ms)) = (is_understood, LOOK_AGAIN_MS.get(tries)) {
+            let again = Serve { job: id.clone(), tries: tries + 1 };
+            mailboxes.post_after(Duration::from_millis(*pause_ms), room.clone(), again);
         }
         services.journal.execute(&id, Command::ConcludeRoom).await.map(|_| ())
     }
 
-    fn covers(queued: &String, new: &String) -> bool {
-        queued == new
+    fn covers(queued: &Serve, new: &Serve) -> bool {
+        queued.job == new.job
     }
 }
 
@@ -82,10 +100,14 @@ impl Rooms {
 
     /// The members, if the sender still leads the Room, or else why nothing can be sent.
     async fn present_members(&self, job: &Job) -> Result<Result<Vec<MemberInfo>, String>> {
-        // The Room plugin may load after Sideband, so a refusal too is tried again.
-        let list = async || match directory::rooms(&self.services, &job.handoff.source).await {
-            Err(Error::Refused(refusal)) => Err(Error::Host(HostError::Refused(refusal.to_string()))),
-            outcome => outcome,
+        let list = async || {
+            // A process that is about to attach again may have the leader or a member open.
+            self.services.hosts.require_complete(HostKind::Dsh)?;
+            match directory::rooms(&self.services, &job.handoff.source).await {
+                // The Room plugin may load after Sideband, so a refusal too is tried again.
+                Err(Error::Refused(refusal)) => Err(Error::Host(HostError::Refused(refusal.to_string()))),
+                outcome => outcome,
+            }
         };
         let rooms = match patiently(list).await {
             Err(Error::Host(why)) => return Ok(Err(detail(&why))),
@@ -119,6 +141,7 @@ impl Rooms {
                 // The Room can also fail after the member has it, as when it cannot save its own history.
                 Err(Error::Host(why)) => match self.look(job, member).await? {
                     Presence::Present | Presence::Pending => MemberOutcome::Sent,
+                    Presence::Unknown if member.session.is_some() => MemberOutcome::Unknown,
                     Presence::Absent | Presence::Unknown => {
                         let refusal = MemberRefused {
                             job: job.id.clone(),
@@ -140,11 +163,21 @@ impl Rooms {
         else {
             return Err(Error::Internal(format!("job {} has no Room, or no leader", job.id)));
         };
-        let Some(rooms) = self.services.hosts.holder(host, leader).await?.and_then(|host| host.rooms.clone())
-        else {
-            let refusal = Refusal::HolderUnknown { conversation: job.handoff.source.clone(), host };
-            return Err(HostError::Refused(refusal.to_string()).into());
+        let hosts = &self.services.hosts;
+        let cannot_load = |conversation| {
+            Error::from(HostError::Refused(Refusal::HolderUnknown { conversation, host }.to_string()))
         };
+        let holder = hosts.holder(host, leader).await?;
+        let Some((holder, rooms)) = holder.as_ref().and_then(|holder| Some((holder, holder.rooms.as_ref()?)))
+        else {
+            return Err(cannot_load(job.handoff.source.clone()));
+        };
+        // The Room loads the member in the leader's process.
+        if let Some(session) = &member.session
+            && hosts.is_open_elsewhere(holder, session).await?
+        {
+            return Err(cannot_load(Address::session(session)));
+        }
         let text = self.services.reader.look_up(|db| capsule::require(db, job))?;
         let message =
             MemberMessage { leader: leader.into(), room: room.clone(), member: member.id.clone(), text };
@@ -159,9 +192,10 @@ impl Rooms {
         Ok(rooms.send_to_member(message).await?)
     }
 
-    /// Brings every member whose outcome is open up to what its log says.
-    async fn observe(&self, id: &str) -> Result<()> {
+    /// Brings every member whose outcome is open up to what its log says. False if one's log gave no answer.
+    async fn observe(&self, id: &str) -> Result<bool> {
         let job = self.services.job(id)?;
+        let mut is_understood = true;
         for member in job.members() {
             if !matches!(member.outcome, MemberOutcome::Sending | MemberOutcome::Sent) {
                 continue;
@@ -169,23 +203,24 @@ impl Rooms {
             let outcome = match self.look(&job, member).await? {
                 Presence::Present => MemberOutcome::Received,
                 Presence::Pending => MemberOutcome::Sent,
-                Presence::Unknown if member.outcome == MemberOutcome::Sent => continue,
+                Presence::Unknown if member.outcome == MemberOutcome::Sent => {
+                    is_understood = false;
+                    continue;
+                }
                 Presence::Absent | Presence::Unknown => MemberOutcome::Unknown,
             };
             if outcome != member.outcome {
                 self.change(&job, member, outcome).await?;
             }
         }
-        Ok(())
+        Ok(is_understood)
     }
 
     /// Until the answer is final, the member's next change looks again.
     async fn look(&self, job: &Job, member: &Member) -> Result<Presence> {
         let Some(session) = &member.session else { return Ok(Presence::Unknown) };
         // The process that cannot be asked would count as "pending", which here means that it was sent.
-        if !self.services.hosts.is_complete(HostKind::Dsh) {
-            return Err(Error::HostAbsent(HostKind::Dsh));
-        }
+        self.services.hosts.require_complete(HostKind::Dsh)?;
         let (address, watcher) = (Address::session(session), (job.handoff.target.clone(), job.id.clone()));
         self.watchers.borrow_mut().entry(address.clone()).or_default().insert(watcher.clone());
         let query = RecordQuery {

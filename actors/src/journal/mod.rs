@@ -15,7 +15,7 @@ use tokio::sync::watch;
 use self::writer::{Close, Listen, Rebuild, Scrub, Write, Writer};
 pub(crate) use self::{
     changes::{Committed, InboxChange},
-    requests::{Attempt, AttemptEach, FailDelivery},
+    requests::{Attempt, AttemptEach, FailDelivery, RecordAttendance},
     tx::{Request, Tx},
 };
 use crate::{error::Result, ports::Clock};

@@ -1,6 +1,7 @@
 //! The requests that several actors make. Those of one actor alone stand beside it.
 
 use sideband_events::{Command, Conflict, Failure, Fault, Job};
+use sideband_projections::attendance::Attendance;
 
 use super::tx::{Request, Tx};
 use crate::error::Result;
@@ -43,6 +44,22 @@ impl Request for FailDelivery {
         for job in &self.jobs {
             let failure = Failure { fault: Fault::Target, detail: Some(tx.text(&self.why)?) };
             tx.offer(job, Command::FailDelivery(failure))?;
+        }
+        Ok(())
+    }
+}
+
+/// Which processes may hold conversations, so that the next engine waits for them.
+pub(crate) struct RecordAttendance(pub Attendance);
+
+impl Request for RecordAttendance {
+    type Answer = ();
+
+    fn apply(&self, tx: &mut Tx) -> Result<()> {
+        let db = tx.db()?;
+        // A store that no DSH has seen then needs no write at start-up.
+        if Attendance::read(db)? != self.0 {
+            self.0.write(db)?;
         }
         Ok(())
     }
