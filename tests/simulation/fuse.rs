@@ -2,7 +2,7 @@
 
 use std::sync::{
     Arc,
-    atomic::{AtomicBool, AtomicI64, Ordering::SeqCst},
+    atomic::{AtomicBool, AtomicI64, AtomicU32, Ordering::SeqCst},
 };
 
 use sideband_events::Connection;
@@ -12,6 +12,7 @@ pub struct Fuse {
     steps_left: AtomicI64,
     /// Commits fail, and the engine lives on.
     disk_full: AtomicBool,
+    failed_commits: AtomicU32,
     blown: Notify,
 }
 
@@ -20,6 +21,7 @@ impl Fuse {
         Arc::new(Self {
             steps_left: AtomicI64::new(steps),
             disk_full: AtomicBool::new(false),
+            failed_commits: AtomicU32::new(0),
             blown: Notify::new(),
         })
     }
@@ -52,10 +54,15 @@ impl Fuse {
         self.disk_full.store(is_full, SeqCst);
     }
 
+    pub fn failed_commits(&self) -> u32 {
+        self.failed_commits.load(SeqCst)
+    }
+
     /// Puts a step before each commit, where dying rolls it back, and one after, where it is kept unheard.
     pub fn guard(self: Arc<Self>, db: &mut Connection) {
         let rolls_back = move || {
             if !self.step() || self.disk_full.load(SeqCst) {
+                self.failed_commits.fetch_add(1, SeqCst);
                 return true;
             }
             self.step();

@@ -5,155 +5,146 @@ use std::{
     rc::Rc,
     sync::{
         Arc,
-        atomic::{AtomicI64, AtomicU64, Ordering::SeqCst},
+        atomic::{AtomicI64, Ordering::SeqCst},
     },
     time::Duration,
 };
 
-use sideband_actors::{Config, Engine, Options, Settings, block_on};
-use sideband_events::{Connection, Fault, Job, State, Store, Time, log};
-use sideband_projections::{
-    jobs::{self, Viewer},
-    status::Action,
-};
-use sideband_relay::Installation;
+use sideband_actors::{Engine, Options, block_on, ports::Clock};
+use sideband_events::{Connection, Record, Time, log};
 use tokio::{task::spawn_local, time::sleep};
 
 use crate::{
+    calm::calm_down,
+    disk::{Database, Folders},
     fuse::Fuse,
+    hosts::Hosts,
     invariants,
+    life::Life,
     people::People,
-    world::{Flaw, Life, World},
+    world::{Promises, World},
 };
-
-/// Longer than every back-off in the engine, end to end.
-const LONG_ENOUGH: Duration = Duration::from_secs(120);
 
 pub struct Outcome {
     pub verdict: Result<(), String>,
     /// One line for each event.
     pub story: Vec<String>,
-    pub events: Vec<&'static str>,
-    pub crashes: usize,
+    /// The names of the events, and of what happened around them.
+    pub happenings: Vec<&'static str>,
 }
 
-pub fn run(seed: u64, flaw: Option<Flaw>) -> Outcome {
-    static STORES: AtomicU64 = AtomicU64::new(0);
-    // An in-memory database lasts as long as one connection to it does.
-    let uri = format!("file:/store{}?vfs=memdb", STORES.fetch_add(1, SeqCst));
-    let db = Store::over(Connection::open(&uri).unwrap()).unwrap().db;
-    let world = Rc::new(RefCell::new(World::new(seed, flaw)));
-    let ticks = Arc::new(AtomicI64::new(0));
+pub fn run(seed: u64, folders: &Arc<Folders>) -> Outcome {
+    let world = Rc::new(RefCell::new(World::new(seed)));
+    let ticks = AtomicI64::new(0);
+    let clock: Clock = Arc::new(move || Time::from_timestamp_millis(ticks.fetch_add(1, SeqCst)).unwrap());
+    let life = |steps| Life {
+        world: world.clone(),
+        folders: folders.clone(),
+        fuse: Fuse::new(steps),
+        stirred: Rc::default(),
+    };
+
+    let (mut database, mut backup) = (Database::new(), None);
     let crashes = world.borrow_mut().rng.usize(..4);
-    let mut verdict = Ok(());
-    for is_last in (0..=crashes).map(|life| life == crashes) {
-        let steps = if is_last { i64::MAX } else { world.borrow_mut().rng.i64(1..150) };
-        let life = Life { world: world.clone(), fuse: Fuse::new(steps) };
-        let mut store = Store::over(Connection::open(&uri).unwrap()).unwrap();
-        life.fuse.clone().guard(&mut store.db);
-        let runtime =
-            tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();
-        verdict = block_on(runtime, async {
-            tokio::select! {
-                biased;
-                () = life.fuse.blown() => Ok(()),
-                verdict = live(store, life.clone(), ticks.clone(), is_last) => verdict,
-            }
-        });
-        if !is_last && life.mishap(2) {
-            life.world().kill_dsh();
-        }
+    for _ in 0..crashes {
+        let steps = world.borrow_mut().rng.i64(1..400);
+        with_engine(&database, life(steps), &clock, async |_| ());
+        after_a_crash(&mut world.borrow_mut(), &mut database, &mut backup);
     }
-    let (mut story, mut events) = (Vec::new(), Vec::new());
-    let tell = |row: log::Row| {
-        let record = row.parse()?;
-        events.push(record.event.name());
-        story.push(format!(
-            "{} {} {} {}",
-            record.seq,
-            record.at.timestamp_millis(),
-            &record.stream[..9],
-            record.event.name()
-        ));
-        sideband_events::Result::<()>::Ok(())
+    let calmed = with_engine(&database, life(i64::MAX), &clock, calm_down).expect("the last engine starts");
+
+    let mut records = Vec::new();
+    log::scan(&database.db, 0, |row| row.parse().map(|record| records.push(record))).unwrap();
+    let world = world.borrow();
+    let line = |record: &Record| {
+        let Record { seq, at, stream, event, .. } = record;
+        let details = serde_json::to_value(event).unwrap()["job"]["data"].to_string();
+        // A text's handle is salted, and so differs from run to run.
+        let is_repeatable = event.texts().is_empty() && event.name() != "JobQueued";
+        let details = if is_repeatable && details != "null" { &details } else { "" };
+        format!("{seq} {} {} {} {details}", at.timestamp_millis(), &stream[..9], event.name())
     };
-    log::scan(&db, 0, tell).unwrap();
     Outcome {
-        verdict: verdict.and_then(|()| invariants::check(&db, &world.borrow())),
-        story,
-        events,
-        crashes,
-    }
-}
-
-async fn live(store: Store, life: Life, ticks: Arc<AtomicI64>, is_last: bool) -> Result<(), String> {
-    life.world().sessions.values_mut().for_each(|session| session.has_mail = false);
-    let settings =
-        Settings { concurrency: life.world().rng.usize(1..4), max_input_chars: 1_000, ..Settings::default() };
-    let options = Options {
-        config: Config {
-            settings,
-            relay: Default::default(),
-            installation: Installation::new("/dsh", "/sideband"),
+        verdict: match world.violations.first() {
+            Some(violation) => Err(violation.clone()),
+            None => calmed.and_then(|()| invariants::check(&database.db, &records, &world)),
         },
-        host: Some(Rc::new(life.clone())),
-        runs: None,
-        model: Rc::new(life.clone()),
-        clock: Arc::new(move || Time::from_timestamp_millis(ticks.fetch_add(1, SeqCst)).unwrap()),
-        journal_thread: false,
-    };
-    // It fails only where the fuse blows in its first commit.
-    let Ok(engine) = Engine::start(store, options).await else { return std::future::pending().await };
-    let people = People { life: life.clone(), engine };
+        story: records.iter().map(line).collect(),
+        happenings: records
+            .iter()
+            .map(|record| record.event.name())
+            .chain(world.happenings.clone())
+            .collect(),
+    }
+}
 
-    let (sessions, unanswered): (Vec<_>, Vec<_>) = {
-        let world = life.world();
-        (world.sessions.keys().cloned().collect(), world.unanswered.values().cloned().collect())
+fn after_a_crash(world: &mut World, database: &mut Database, backup: &mut Option<(Database, Promises)>) {
+    world.happenings.push("engine crashes");
+    for process in world.processes.values_mut() {
+        process.link = None;
+    }
+    if let Some(process) = world.any_process().filter(|_| world.rng.u32(..3) == 0) {
+        world.kill(process);
+    }
+    match backup.take_if(|_| world.rng.bool()) {
+        Some((restored, promises)) => {
+            *database = restored;
+            world.go_back_to(promises);
+        }
+        None if backup.is_none() => *backup = Some((database.back_up(), world.promises.clone())),
+        None => {}
+    }
+    if world.processes.is_empty() && world.rng.u32(..4) > 0 {
+        world.start_process();
+    }
+}
+
+/// Starts an engine, has people do things to it, and then runs `afterwards`. `None` if it died on the way.
+fn with_engine<T>(
+    database: &Database,
+    life: Life,
+    clock: &Clock,
+    afterwards: impl AsyncFnOnce(People) -> T,
+) -> Option<T> {
+    let mut store = database.open_store();
+    life.fuse.clone().guard(&mut store.db);
+    let (uri, world) = (database.uri.clone(), life.world.clone());
+    let options = Options {
+        folder: life.folders.store(),
+        open_reader: Arc::new(move || Ok(Connection::open(&uri)?)),
+        summarizers: Rc::new(life.clone()),
+        clock: clock.clone(),
+        is_running: Rc::new(move |process| world.borrow().processes.contains_key(&process)),
+        has_threads: false,
     };
-    sessions.into_iter().for_each(|id| drop(spawn_local(people.clone().carry_on(id))));
-    unanswered.into_iter().for_each(|request| drop(spawn_local(people.clone().send(request))));
-    spawn_local(people.clone().drive());
-    let deeds = life.world().rng.usize(4..20);
+    let live = async {
+        let engine = Engine::start(store, options).await.ok()?;
+        let hosts = Hosts { life: life.clone(), engine: engine.clone() };
+        let people = People { life: life.clone(), engine, hosts };
+        do_deeds(&people).await;
+        Some(afterwards(people).await)
+    };
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();
+    block_on(runtime, async {
+        tokio::select! {
+            biased;
+            () = life.fuse.blown() => None,
+            outcome = live => outcome,
+        }
+    })
+}
+
+async fn do_deeds(people: &People) {
+    people.hosts.meet_engine().await;
+    let unanswered = people.life.world().unanswered.clone();
+    for request in unanswered.into_values() {
+        spawn_local(people.clone().send(request));
+    }
+    let deeds = people.life.world().rng.usize(4..28);
     for _ in 0..deeds {
-        spawn_local(people.clone().anything());
-        let pause = life.world().rng.u64(..60);
+        let pause = people.life.world().rng.u64(..60);
         sleep(Duration::from_millis(pause)).await;
+        spawn_local(people.clone().anything());
     }
-    if is_last { calm_down(people).await } else { Ok(()) }
-}
-
-/// With no more faults, the engine must come to rest by itself, and a little help must finish every job.
-async fn calm_down(people: People) -> Result<(), String> {
-    people.life.world().is_calm = true;
-    for _ in 0..5 {
-        sleep(LONG_ENOUGH).await;
-        let all = people
-            .engine
-            .read(|db| Ok(jobs::newest(db, &Viewer::Owner, usize::MAX, |_| true)?))
-            .await
-            .unwrap();
-        let open: Vec<Job> =
-            all.into_iter().filter(|job| !job.state.is_finished() || needs_retry(job)).collect();
-        if open.is_empty() {
-            break;
-        }
-        for job in open {
-            match job.state {
-                State::Failed => people.act(Action::Retry, job.id).await,
-                State::Review => people.act(Action::Approve, job.id).await,
-                _ if job.is_waiting() && !job.wants_wake() => {}
-                _ => return Err(format!("the engine left {} unattended: {job:?}", job.id)),
-            }
-        }
-        sleep(LONG_ENOUGH / 4).await;
-        let sessions: Vec<_> = people.life.world().sessions.keys().cloned().collect();
-        futures::future::join_all(sessions.into_iter().map(|id| people.clone().prompt(id))).await;
-        people.read_inbox().await;
-    }
-    Ok(())
-}
-
-/// A job that its sender stopped stays as it is.
-pub fn needs_retry(job: &Job) -> bool {
-    job.state == State::Failed && job.failure.is_some_and(|it| it.fault != Fault::Stopped)
 }

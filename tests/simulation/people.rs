@@ -1,220 +1,198 @@
-//! What senders, receivers and the plugin do to one engine.
+//! What senders, receivers and accidents do to one engine and its hosts.
 
-use std::{rc::Rc, sync::Arc, time::Duration};
+use std::{rc::Rc, sync::Arc};
 
-use sideband_actors::{Act, ClaimRequest, Engine, Order, Sender, Submission, Target};
-use sideband_events::{Address, Claim, Delivery, Route};
-use sideband_projections::{jobs::Viewer, status::Action};
-use tokio::{
-    task::spawn_local,
-    time::{sleep, timeout},
-};
+use sideband_actors::{Act, ClaimRequest, Engine, Principal, Submission, ports::Environment};
+use sideband_events::{Address, Claim, HostKind, Proof, State};
+use sideband_projections::Action;
+use tokio::task::spawn_local;
 
 use crate::{
-    ports::Chat,
-    world::{AGENT, Flaw, Life, ROOM, Request, SESSIONS, SOURCE, Turn},
+    adapters::Chat,
+    disk::PROJECTS,
+    hosts::Hosts,
+    life::Life,
+    orders,
+    world::{AGENT, CODEX, Request, SOURCE, TARGETS},
 };
 
-/// How long a turn waits for its capsules.
-const CLAIM_DEADLINE: Duration = Duration::from_millis(1_500);
+const OWNER: Principal = Principal::Owner { folder: None };
+const MAX_PROCESSES: usize = 2;
 
 #[derive(Clone)]
 pub struct People {
     pub life: Life,
     pub engine: Engine,
+    pub hosts: Hosts,
 }
 
 impl People {
     /// One random deed.
     pub async fn anything(self) {
-        let (roll, session, job) = {
-            let world = &mut *self.life.world();
-            let recent = &world.acknowledged[world.acknowledged.len().saturating_sub(3)..];
-            (
-                world.rng.u32(..20),
-                world.rng.choice(world.sessions.keys()).unwrap().clone(),
-                world.rng.choice(recent).cloned(),
-            )
+        let mut rng = self.life.world().rng.fork();
+        let job = {
+            let acknowledged = &self.life.world().promises.acknowledged;
+            rng.choice(&acknowledged[acknowledged.len().saturating_sub(3)..]).map(|(job, _)| job.clone())
         };
-        let session = if self.life.mishap(4) { session } else { SESSIONS[roll as usize % 2].into() };
-        match (roll, job) {
-            (0..5, _) | (_, None) => self.clone().send(self.new_request()).await,
-            (5..10, Some(job)) => {
+        let target = rng.choice(TARGETS).unwrap();
+        let conversation: String = match rng.u32(..8) {
+            0 | 1 => rng.choice(self.life.world().conversations.keys()).unwrap().clone(),
+            2 | 3 => rng.choice(CODEX).unwrap().0.into(),
+            _ => target.into(),
+        };
+        match (rng.u32(..42), job) {
+            (0, _) if rng.u32(..6) == 0 => {
+                for request in orders::backlog(&self.life) {
+                    self.clone().send(request).await;
+                }
+            }
+            (0..9, _) | (_, None) => self.clone().send(orders::any(&self.life)).await,
+            (9..16, Some(job)) => {
                 // Half of the cancels race a turn.
-                if roll % 2 == 0 {
-                    spawn_local(self.clone().prompt(session));
+                if rng.bool() {
+                    spawn_local(self.hosts.clone().prompt(conversation));
                     self.life.lag().await;
                 }
-                self.act(Action::Cancel, job).await;
+                self.cancel(job, false).await;
             }
-            (10..14, _) => self.prompt(session).await,
-            (14, _) => self.read_inbox().await,
-            (15, _) => {
-                self.life.world().session(&session).placeholder = false;
-                drop(self.engine.drop_wakes(session).await);
+            (16..25, _) => self.hosts.prompt(conversation).await,
+            (25..27, _) => self.read_inbox(rng.usize(..PROJECTS)).await,
+            (27..31, Some(job)) => {
+                let actions = [Action::Retry, Action::Retry, Action::Approve, Action::Dismiss, Action::Wake];
+                self.act(rng.choice(actions).unwrap(), job).await;
             }
-            (16, _) => {
+            (31, Some(job)) => self.forget(job).await,
+            (32, _) => self.press_stop(target).await,
+            (33, _) => self.peek(self.hosts.model(target)).await,
+            (34, _) => self.peek(self.client(rng.usize(..PROJECTS))).await,
+            (35, _) => self.toggle_archived(target),
+            (36, _) => self.life.world().conversation(&conversation).garbled ^= true,
+            (37, _) => {
                 self.life.fuse.fill_disk(true);
                 self.life.lag().await;
                 self.life.fuse.fill_disk(false);
             }
-            (_, Some(job)) => {
-                let action = self.life.world().rng.choice([
-                    Action::Retry,
-                    Action::Retry,
-                    Action::Approve,
-                    Action::Dismiss,
-                    Action::Wake,
-                ]);
-                self.act(action.unwrap(), job).await;
-            }
+            (38 | 39, _) => self.break_a_connection(),
+            _ => self.kill_or_start_dsh(),
         }
-    }
-
-    fn new_request(&self) -> Rc<Request> {
-        let mut world = self.life.world();
-        let (id, rng) = (world.fresh_id(), &mut world.rng);
-        let targets: Vec<_> = (0..rng.usize(1..3))
-            .map(|_| match rng.usize(..10) {
-                0 | 1 => Target::Room(ROOM.into()),
-                2 => Target::Agent(AGENT.into()),
-                3 => Target::New,
-                other => Target::Session(SESSIONS[other % 2].into()),
-            })
-            .collect();
-        let wakes = rng.u32(..3) == 0 && !targets.contains(&Target::Agent(AGENT.into()));
-        let order = Order {
-            targets,
-            delivery: wakes.then_some(Delivery::Wakeup),
-            preview: rng.u32(..8) == 0,
-            ..Order::default()
-        };
-        Rc::new(Request { id, order, conversation: rng.usize(..4) })
     }
 
     pub async fn send(self, request: Rc<Request>) {
+        if request.source.address.host() == Some(HostKind::Dsh) && !self.life.world().open(SOURCE) {
+            return;
+        }
         self.life.world().unanswered.insert(request.id.clone(), request.clone());
         self.life.cross().await;
-        let route = Some(Route::Host { provider: "p".into(), model: "m".into() });
         let submission = Submission {
             request: request.id.clone(),
-            sender: Sender { address: Address::Session(SOURCE.into()), title: None, route },
+            principal: request.principal.clone(),
+            environment: Arc::default(),
+            source: request.source.clone(),
             order: request.order.clone(),
             boundary: 0,
-            conversation: Arc::new(Chat(request.conversation)),
+            conversation: Arc::new(Chat(request.messages.clone())),
         };
-        let queued = self.engine.send(submission).await;
+        let queued = self.engine.send(submission).await.unwrap_or_default();
         self.life.fuse.pass().await;
         let mut world = self.life.world();
         world.unanswered.remove(&request.id);
-        world.acknowledged.extend(queued.into_iter().flatten().map(|(job, _)| job));
+        world.promises.acknowledged.extend(queued.into_iter().map(|job| (job.id, request.clone())));
     }
 
-    pub async fn act(&self, action: Action, job: String) {
+    /// Whether the engine said that it was done.
+    pub async fn act(&self, action: Action, job: String) -> bool {
+        self.life.world().wakeup_was_asked |= action == Action::Wake;
         self.life.cross().await;
-        let act =
-            Act { viewer: Viewer::Owner, action, job: Some(job.clone()), route: None, sender_route: None };
-        let answer = self.engine.act(act).await;
+        let answer = self.engine.act(Act::new(OWNER, action, Some(job)), &Environment::new()).await;
         self.life.fuse.pass().await;
-        if action == Action::Cancel && answer.is_ok() {
-            self.life.world().won_cancels.insert(job);
+        answer.is_ok()
+    }
+
+    /// `can_be_checked`: the capsule waits for a Session whose record is at hand, so that the answer must be
+    /// true even in a store that was restored.
+    pub async fn cancel(&self, job: String, can_be_checked: bool) {
+        if self.act(Action::Cancel, job.clone()).await {
+            self.life.world().promises.cancelled.insert(job, can_be_checked);
         }
     }
 
-    pub async fn prompt(self, id: String) {
-        if self.life.world().start_turn(&id) {
-            self.carry_on(id).await;
+    pub async fn forget(&self, job: String) {
+        self.life.cross().await;
+        if let Some(capsule) =
+            self.engine.show(&OWNER, job.clone()).await.ok().and_then(|shown| shown.capsule)
+        {
+            self.life.world().capsules_before_erasure.insert(job.clone(), capsule);
         }
+        let answer = self.engine.forget(&OWNER, job.clone()).await;
+        self.life.fuse.pass().await;
+        self.life.world().promises.forgotten.extend(answer.is_ok().then_some(job));
     }
 
-    /// Takes a Session's turn to its end, from wherever the last engine's death left it.
-    pub async fn carry_on(self, id: String) {
-        loop {
-            let Some(turn) = self.life.world().session(&id).turn.clone() else { return };
-            let next = match turn {
-                Turn::Asking(claim) => Some(self.ask(&id, claim).await),
-                Turn::Granted(_, capsules) => {
-                    self.life.lag().await;
-                    // The turn can be stopped before the capsules are logged.
-                    if !self.life.mishap(5) {
-                        self.life
-                            .world()
-                            .session(&id)
-                            .log
-                            .extend(capsules.into_iter().map(|it| (it.job, it.text)));
-                    }
-                    Some(Turn::Answering)
-                }
-                Turn::Answering => {
-                    self.life.lag().await;
-                    self.life.lag().await;
-                    let mut world = self.life.world();
-                    let session = world.session(&id);
-                    session.flushed = session.log.len();
-                    None
-                }
-            };
-            self.life.world().session(&id).turn = next;
-            self.engine.settle(id.clone());
-        }
+    fn client(&self, project: usize) -> Principal {
+        let folder = Some(self.life.folders.project(project));
+        Principal::Client { name: AGENT.into(), conversation: None, folder }
     }
 
-    async fn ask(&self, id: &str, claim: Claim) -> Turn {
-        let request = ClaimRequest { reader: Address::Session(id.into()), claim: claim.clone(), job: None };
-        let (Self { life, engine }, id) = (self.clone(), id.to_owned());
-        let (sender, grant) = tokio::sync::oneshot::channel();
-        spawn_local(async move {
-            life.cross().await;
-            let capsules = engine.claim(request).await.unwrap_or_default();
-            life.cross().await;
-            if let Err(late) = sender.send(capsules) {
-                if life.world().flaw == Some(Flaw::UsesLateGrants) {
-                    life.world().session(&id).log.extend(late.into_iter().map(|it| (it.job, it.text)));
-                }
-                engine.settle(id);
-            }
-        });
-        timeout(CLAIM_DEADLINE, grant)
-            .await
-            .map_or(Turn::Answering, |capsules| Turn::Granted(claim, capsules.unwrap()))
-    }
-
-    /// The MCP client reads its inbox, and may go away before its receipt.
-    pub async fn read_inbox(&self) {
-        let (reader, claim) = (Address::Agent(AGENT.into()), self.life.world().fresh_id());
-        let request = ClaimRequest {
-            reader: reader.clone(),
-            claim: Claim { id: claim.clone(), turn: 0, position: 0 },
-            job: None,
-        };
-        let capsules = self.engine.claim(request).await.unwrap_or_default();
+    /// An MCP client reads its inbox, and may go away before or after reading, with no receipt.
+    pub async fn read_inbox(&self, project: usize) {
+        let claim = Claim { id: self.life.world().fresh_id(), proof: Proof::Word };
+        let request = ClaimRequest { principal: self.client(project), claim: claim.clone(), job: None };
+        let claimed = self.engine.claim(request).await.unwrap_or_default();
         self.life.cross().await;
         let has_read = !self.life.mishap(4);
-        if has_read {
-            self.life.world().agent_saw.extend(capsules.into_iter().map(|it| (it.job, it.text)));
+        let read = if has_read { claimed.capsules } else { Vec::new() };
+        for capsule in &read {
+            let mut world = self.life.world();
+            world.clients_saw.push((project, capsule.clone().into()));
+            *world.unconfirmed_reads.entry(capsule.job.clone()).or_default() += 1;
         }
         self.life.cross().await;
-        drop(self.engine.close_claim(reader, claim, has_read && !self.life.mishap(4)).await);
+        let gives_receipt = has_read && !self.life.mishap(4);
+        if self.engine.end_claim(claim.id, gives_receipt).await.is_ok() && gives_receipt {
+            for capsule in read {
+                *self.life.world().unconfirmed_reads.entry(capsule.job).or_default() -= 1;
+            }
+        }
     }
 
-    /// DSH by itself: it runs placeholders' turns, and members take in what their Room sent.
-    pub async fn drive(self) {
-        loop {
-            let ids: Vec<_> = self.life.world().sessions.keys().cloned().collect();
-            for id in ids {
-                let mut world = self.life.world();
-                let session = world.session(&id);
-                if session.turn.is_none() && std::mem::take(&mut session.placeholder) {
-                    world.start_turn(&id);
-                    spawn_local(self.clone().carry_on(id));
-                } else if !session.queue.is_empty() {
-                    session.log.append(&mut session.queue);
-                    session.flushed = session.log.len();
-                    self.engine.settle(id);
-                }
+    /// A model that has sent nothing lists its jobs. A cancel could not be true of one that it sees unreceived.
+    async fn peek(&self, model: Principal) {
+        for status in self.engine.jobs(&model, usize::MAX).await.unwrap_or_default() {
+            if status.state != State::Received {
+                let violation = format!("a model saw {} while it was {}", status.id, status.state);
+                self.life.world().violations.push(violation);
             }
-            let pause = if self.life.world().is_calm { 5_000 } else { 40 };
-            sleep(Duration::from_millis(pause)).await;
+        }
+    }
+
+    async fn press_stop(&self, session: &str) {
+        self.life.world().conversation(session).placeholder = false;
+        let _ = self.engine.drop_wakes(&Address::session(session)).await;
+    }
+
+    fn toggle_archived(&self, session: &str) {
+        self.life.world().conversation(session).archived ^= true;
+        self.life.stirred.notify_one();
+        self.engine.conversations_changed(HostKind::Dsh).unwrap();
+    }
+
+    fn break_a_connection(&self) {
+        let world = &mut *self.life.world();
+        if let Some(process) = world.rng.choice(world.processes.values_mut()) {
+            process.link = None;
+            world.happenings.push("connections broken");
+        }
+    }
+
+    fn kill_or_start_dsh(&self) {
+        let running = self.life.world().processes.len();
+        if running == MAX_PROCESSES || (running > 0 && self.life.one_in(2)) {
+            let world = &mut *self.life.world();
+            let process = world.any_process().unwrap();
+            world.kill(process);
+            world.happenings.push("processes of DSH killed");
+        } else {
+            self.hosts.start_dsh();
         }
     }
 }

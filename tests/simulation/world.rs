@@ -1,92 +1,180 @@
-//! What exists outside the engine, and outlives it: DSH's Sessions, a Room, and what people were told.
+//! What exists outside the engine, and outlives it: DSH's processes, conversations, and what people were told.
 
 use std::{
-    cell::{RefCell, RefMut},
     collections::{BTreeMap, BTreeSet},
     rc::Rc,
-    sync::Arc,
-    time::Duration,
 };
 
-use sideband_actors::{Capsule, Order};
-use sideband_events::Claim;
-
-use crate::fuse::Fuse;
+use sideband_actors::{Capsule, Order, Principal, Source};
+use sideband_events::HostKind;
+use tokio::sync::oneshot;
 
 pub const SOURCE: &str = "source";
-pub const SESSIONS: [&str; 2] = ["target-a", "target-b"];
+/// One in each project.
+pub const TARGETS: [&str; 2] = ["target-a", "target-b"];
 pub const MEMBERS: [&str; 2] = ["member-a", "member-b"];
+/// Conversations of Codex with their projects. Their hooks read the inbox `agent:codex`, as its MCP clients do.
+pub const CODEX: [(&str, usize); 3] = [("codex-a", 0), ("codex-b", 0), ("codex-c", 1)];
 pub const ROOM: &str = "room";
 pub const AGENT: &str = "codex";
 
-/// A rule of delivery that the plugin breaks on purpose, to show that the invariants notice.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Flaw {
-    ReleasesOpenClaims,
-    ReceiptBeforeFlush,
-    UsesLateGrants,
+/// A capsule, as a target got it.
+#[derive(Clone)]
+pub struct Arrival {
+    pub job: String,
+    pub text: String,
+}
+
+impl From<Capsule> for Arrival {
+    fn from(capsule: Capsule) -> Self {
+        Self { job: capsule.job, text: capsule.text }
+    }
 }
 
 #[derive(Clone)]
-pub enum Turn {
-    Asking(Claim),
-    Granted(Claim, Vec<Capsule>),
+pub struct Turn {
+    /// The id of its claim, if it makes one.
+    pub id: String,
+    /// The log's length at its start.
+    pub position: u64,
+    pub stage: Stage,
+}
+
+#[derive(Clone)]
+pub enum Stage {
+    Asking,
+    Granted(Vec<Arrival>),
     Answering,
 }
 
-#[derive(Default)]
-pub struct Session {
-    /// Job ids, with the text that came under them.
-    pub log: Vec<(String, String)>,
-    /// How much of the log survives DSH's death. A model sees only that much.
+pub struct Conversation {
+    pub host: HostKind,
+    pub project: usize,
+    pub log: Vec<Arrival>,
+    /// How much of the log is on disk. Other processes, and a model, see only that much.
     pub flushed: usize,
-    pub turns: u64,
+    /// The process of DSH that has it open.
+    pub holder: Option<u32>,
     pub turn: Option<Turn>,
-    pub has_mail: bool,
+    /// A turn is to start for its mail.
     pub placeholder: bool,
-    /// A Room's messages that a member has yet to take in.
-    pub queue: Vec<(String, String)>,
+    /// A Room's messages that a member has yet to take in. They are on disk.
+    pub queue: Vec<Arrival>,
+    pub archived: bool,
+    /// Its record has a shape in which no capsule can be recognized.
+    pub garbled: bool,
+}
+
+impl Conversation {
+    pub fn new(host: HostKind, project: usize) -> Self {
+        let (log, flushed, holder, turn, placeholder, queue, archived, garbled) = Default::default();
+        Self { host, project, log, flushed, holder, turn, placeholder, queue, archived, garbled }
+    }
+
+    pub fn flush(&mut self) {
+        self.flushed = self.log.len();
+    }
+}
+
+/// A running DSH.
+#[derive(Default)]
+pub struct Process {
+    /// It has attached while the store took writes, so every later engine can know of it.
+    pub is_known: bool,
+    pub link: Option<Link>,
+}
+
+/// A process's connection to the engine, with what it has been told over it.
+pub struct Link {
+    pub id: String,
+    /// Dropping it tells the engine's end.
+    pub _hang_up: oneshot::Sender<()>,
+    pub has_mail: BTreeSet<String>,
+    /// The conversations whose next change is to be reported.
+    pub watched: BTreeSet<String>,
 }
 
 pub struct Request {
     pub id: String,
+    pub principal: Principal,
+    /// Its title is this request's alone, and so marks every text that came of it.
+    pub source: Source,
     pub order: Order,
-    pub conversation: usize,
+    pub messages: Vec<String>,
+    /// The project that its mail for `agent:codex` is meant for.
+    pub inbox_project: usize,
 }
 
+impl Request {
+    pub fn mark(&self) -> &str {
+        self.source.title.as_deref().unwrap()
+    }
+}
+
+/// What engines have told people. A restored backup takes back what was said after it was made.
+#[derive(Clone, Default)]
+pub struct Promises {
+    /// Each job with its request.
+    pub acknowledged: Vec<(String, Rc<Request>)>,
+    /// By job: whether the engine had the means to know that nobody had seen it.
+    pub cancelled: BTreeMap<String, bool>,
+    pub forgotten: BTreeSet<String>,
+}
+
+#[derive(Default)]
 pub struct World {
     pub rng: fastrand::Rng,
-    pub flaw: Option<Flaw>,
+    /// Mishaps are this many times rarer than in the harshest history.
+    pub mildness: u32,
     /// Nothing goes wrong any more.
     pub is_calm: bool,
-    pub sessions: BTreeMap<String, Session>,
-    /// What the MCP client has been shown, which can be more than once.
-    pub agent_saw: Vec<(String, String)>,
-    /// Sends whose answer never came, which the plugin repeats.
+    pub concurrency: usize,
+    pub processes: BTreeMap<u32, Process>,
+    pub conversations: BTreeMap<String, Conversation>,
+    /// What MCP clients have been shown, with their projects.
+    pub clients_saw: Vec<(usize, Arrival)>,
+    /// By job: how often a client read it, and no engine acknowledged the receipt.
+    pub unconfirmed_reads: BTreeMap<String, usize>,
+    pub requests: Vec<Rc<Request>>,
+    /// Sends whose answer never came, which their senders repeat.
     pub unanswered: BTreeMap<String, Rc<Request>>,
-    pub acknowledged: Vec<String>,
-    pub won_cancels: BTreeSet<String>,
-    pub last_id: u64,
+    pub promises: Promises,
+    /// By job: its capsule just before `forget`.
+    pub capsules_before_erasure: BTreeMap<String, String>,
+    /// Jobs that had reached somebody when a backup was restored.
+    pub arrived_before_restore: BTreeSet<String>,
+    /// Somebody has asked for a wakeup.
+    pub wakeup_was_asked: bool,
+    /// Rules that were seen to be broken while the history ran.
+    pub violations: Vec<String>,
+    /// Things that happened and that are not in the log, to show what the histories reach.
+    pub happenings: Vec<&'static str>,
+    last_id: u32,
 }
 
 impl World {
-    pub fn new(seed: u64, flaw: Option<Flaw>) -> Self {
-        let names = [SOURCE].into_iter().chain(SESSIONS).chain(MEMBERS);
-        Self {
-            rng: fastrand::Rng::with_seed(seed),
-            flaw,
-            is_calm: false,
-            sessions: names.map(|name| (name.into(), Session::default())).collect(),
-            agent_saw: Vec::new(),
-            unanswered: BTreeMap::new(),
-            acknowledged: Vec::new(),
-            won_cancels: BTreeSet::new(),
-            last_id: 0,
+    pub fn new(seed: u64) -> Self {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let (mildness, concurrency) = (rng.choice([1, 2, 6]).unwrap(), rng.usize(1..4));
+        let mut world = Self { rng, mildness, concurrency, ..Self::default() };
+        for _ in 0..world.rng.usize(1..3) {
+            world.start_process();
         }
+        let others = [SOURCE, MEMBERS[0], MEMBERS[1]].map(|id| (id, 0));
+        for (id, project) in TARGETS.into_iter().zip(0..).chain(others) {
+            world.conversations.insert(id.into(), Conversation::new(HostKind::Dsh, project));
+            if world.rng.bool() {
+                world.open(id);
+            }
+        }
+        for (id, project) in CODEX {
+            world.conversations.insert(id.into(), Conversation::new(HostKind::Codex, project));
+        }
+        world
     }
 
-    pub fn session(&mut self, id: &str) -> &mut Session {
-        self.sessions.get_mut(id).unwrap()
+    pub fn conversation(&mut self, id: &str) -> &mut Conversation {
+        self.conversations.get_mut(id).unwrap()
     }
 
     pub fn fresh_id(&mut self) -> String {
@@ -94,59 +182,61 @@ impl World {
         self.last_id.to_string()
     }
 
-    /// Starts a turn, if the Session is idle. It asks for capsules only if the engine has said that there are some.
-    pub fn start_turn(&mut self, id: &str) -> bool {
-        let (claim, session) = (self.fresh_id(), self.session(id));
-        let is_idle = session.turn.is_none();
-        if is_idle {
-            session.turns += 1;
-            let claim = Claim { id: claim, turn: session.turns, position: session.log.len() as u64 };
-            session.turn = Some(if session.has_mail { Turn::Asking(claim) } else { Turn::Answering });
-        }
-        is_idle
+    pub fn start_process(&mut self) -> u32 {
+        self.last_id += 1;
+        self.processes.insert(self.last_id, Process::default());
+        self.last_id
     }
 
-    /// DSH dies with the engine: whatever it had not flushed is gone.
-    pub fn kill_dsh(&mut self) {
-        for session in self.sessions.values_mut() {
+    pub fn any_process(&mut self) -> Option<u32> {
+        self.rng.choice(self.processes.keys()).copied()
+    }
+
+    /// Whatever it had not flushed is gone.
+    pub fn kill(&mut self, process: u32) {
+        self.processes.remove(&process);
+        for session in self.conversations.values_mut().filter(|session| session.holder == Some(process)) {
             session.log.truncate(session.flushed);
-            (session.turn, session.placeholder) = (None, false);
+            (session.holder, session.turn, session.placeholder) = (None, None, false);
             session.queue.retain(|_| self.rng.bool());
         }
-        self.unanswered.clear();
-    }
-}
-
-/// The world, as one engine's life meets it.
-#[derive(Clone)]
-pub struct Life {
-    pub world: Rc<RefCell<World>>,
-    pub fuse: Arc<Fuse>,
-}
-
-impl Life {
-    pub fn world(&self) -> RefMut<'_, World> {
-        self.world.borrow_mut()
     }
 
-    /// Something goes wrong, one time in `n`.
-    pub fn mishap(&self, n: u32) -> bool {
-        let mut world = self.world();
-        !world.is_calm && world.rng.u32(..n) == 0
+    pub fn link(&mut self, process: u32) -> Option<&mut Link> {
+        self.processes.get_mut(&process)?.link.as_mut()
     }
 
-    /// Time passes: mostly none or a little, and now and then enough to miss any deadline.
-    pub async fn lag(&self) {
-        let limit = if self.mishap(12) { 5_000 } else { 12 };
-        let ms = self.world().rng.u64(..limit);
-        if ms > 3 {
-            tokio::time::sleep(Duration::from_millis(ms)).await;
+    /// The user opens a Session in some DSH, unless one has it open. False if none runs.
+    pub fn open(&mut self, id: &str) -> bool {
+        let (process, session) = (self.any_process(), self.conversation(id));
+        session.holder = session.holder.or(process);
+        session.holder.is_some()
+    }
+
+    /// `None` if a turn is under way already, or it is archived.
+    pub fn start_turn(&mut self, id: &str) -> Option<Turn> {
+        let (turn, conversation) = (self.fresh_id(), self.conversation(id));
+        if conversation.turn.is_some() || conversation.archived {
+            return None;
         }
+        let position = conversation.log.len() as u64;
+        conversation.turn = Some(Turn { id: turn, position, stage: Stage::Asking });
+        conversation.turn.clone()
     }
 
-    /// A message crosses the pipe, unless the engine dies first.
-    pub async fn cross(&self) {
-        self.lag().await;
-        self.fuse.pass().await;
+    /// The user closes every host, as restoring a backup requires, and the store forgets all since `promises`.
+    pub fn go_back_to(&mut self, promises: Promises) {
+        while let Some(process) = self.any_process() {
+            self.kill(process);
+        }
+        for conversation in self.conversations.values_mut() {
+            conversation.turn = None;
+            let arrivals = conversation.log.iter().chain(&conversation.queue);
+            self.arrived_before_restore.extend(arrivals.map(|arrival| arrival.job.clone()));
+        }
+        self.arrived_before_restore.extend(self.clients_saw.iter().map(|(_, arrival)| arrival.job.clone()));
+        self.unanswered.clear();
+        self.promises = promises;
+        self.happenings.push("backups restored");
     }
 }
