@@ -15,7 +15,10 @@ mod place;
 mod receive;
 mod relay;
 mod send;
+mod status;
+mod stream;
 mod summarizer;
+mod time;
 
 use std::{io, path::PathBuf, process};
 

@@ -1,8 +1,10 @@
 //! Nothing is paid for twice, and nothing is stored twice.
 
+use std::fs::File;
+
 use serde_json::json;
 
-use crate::common::{Endpoint, Home, Reply, Seen, Serve, eventually, job_id};
+use crate::common::{Endpoint, Home, Ran, Reply, Seen, eventually, job_id};
 
 fn history(messages: usize) -> Vec<String> {
     (0..messages).map(|index| format!("marker{index}x {}", "steady words. ".repeat(70))).collect()
@@ -39,11 +41,11 @@ fn a_second_all_sends_at_most_a_fifth_wherever_the_first_one_ended() {
 
 #[test]
 fn a_scope_that_slides_on_pays_only_for_its_ends() {
-    let cases = [(json!({}), &["--last", "500"][..]), (json!({ "maxCaptureChars": 500_000 }), &["--all"])];
+    let cases = [("", &["--last", "500"][..]), ("maxCaptureChars = 500000", &["--all"])];
     for (settings, scope) in cases {
         let (home, endpoint) =
             (Home::new(), Endpoint::start(|seen| Reply::text(format!("Part {}.", seen.index))));
-        let _engine = Serve::start(&home, settings);
+        home.configure(settings);
         let send = |messages| {
             let before = endpoint.seen().len();
             home.run(&endpoint.with(&[&["send", home.chat("chat", &history(messages))], scope].concat()))
@@ -81,10 +83,9 @@ fn one_snapshot_is_one_call_for_any_number_of_targets_and_commands() {
 #[test]
 fn a_shared_call_is_aborted_only_when_its_last_job_is_cancelled() {
     let (home, endpoint) = (Home::new(), Endpoint::start(|_| Reply::Hang));
-    let _engine = Serve::start(&home, json!({}));
     let file = home.chat("chat", &history(3));
-    let jobs = ["agent:codex", "agent:cursor"]
-        .map(|to| job_id(&home.run(&endpoint.with(&["send", file, "--to", to])).ok()));
+    let jobs =
+        ["agent:codex", "agent:cursor"].map(|to| home.queue(&endpoint.with(&["send", file, "--to", to])));
     eventually("both to wait for the call", || {
         (home.latest()["state"] == "summarizing").then(|| endpoint.seen().pop())?
     });
@@ -131,6 +132,22 @@ fn new_sends_what_the_target_lacks_and_a_cancel_moves_the_mark_back() {
     assert_eq!(covered(), 4);
     send(8, "agent:codex").ok();
     assert_eq!(covered(), 1);
+}
+
+#[test]
+fn a_mark_counts_only_for_a_chat_that_is_the_same_up_to_it() {
+    for name in ["-", "chat"] {
+        let home = Home::new();
+        let covered = |texts: &[&str]| {
+            let input = File::open(home.path().join(home.chat("chat", texts))).unwrap();
+            Ran::of(home.command(&["send", name, "--new", "--json"]).stdin(input)).json()["messages"].take()
+        };
+        assert_eq!(covered(&["Fix the pool.", "Done."]), 2);
+        assert_eq!(covered(&["Rename the table.", "Done.", "Thanks."]), 3);
+        assert_eq!(covered(&["Rename the table.", "Done.", "Thanks.", "Welcome."]), 1);
+        assert_eq!(covered(&["Rename the index.", "Done.", "Thanks.", "Welcome.", "Bye."]), 5);
+        assert_eq!(covered(&["Rename the index."]), 1);
+    }
 }
 
 #[test]
