@@ -47,13 +47,28 @@ install_dsh() {
   (cd $folder && ln -s "$(find deepseek_harness_runtime/runtime -name 'deepseek-harness-sdk-runtime-*' ! -name '*-rg' ! -name '*-helper')" dsh)
 }
 
-install_chromium() {
-  command -v chromium >/dev/null && return
-  command -v apt-get >/dev/null || fail "The browser tests need Chromium on PATH, as chromium."
+# Installs the pinned Claude Code and Codex as .tools/agents/bin/claude and codex.
+install_agents() {
+  local folder=.tools/agents
+  mkdir -p $folder/bin
+  cp tests/agents/programs/{package.json,pnpm-lock.yaml} $folder
+  install_packages $folder
+  # The packages' own commands only start these executables.
+  (
+    cd $folder/bin
+    ln -sf ../node_modules/.pnpm/node_modules/@anthropic-ai/claude-code-*/claude claude
+    ln -sf "$(realpath ../node_modules/@openai/codex)"/../codex-*/vendor/*/bin/codex codex
+  )
+}
+
+# Installs a program from the Debian package of the same name.
+install_program() {
+  command -v "$1" >/dev/null && return
+  command -v apt-get >/dev/null || fail "The tests need $1 on PATH."
   local root
   root=$([[ $EUID == 0 ]] || echo sudo)
   $root apt-get update -qq
-  $root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium
+  $root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$1"
 }
 
 install_packages .

@@ -1,25 +1,20 @@
 /**
  * The makers' own command lines read what setup wrote, and connect. No login is needed, and all that they
- * would send goes to a server on loopback. To opt in:
- *
- *     npm install --prefix DIR @openai/codex @anthropic-ai/claude-code
- *     SIDEBAND_TEST_HOSTS=DIR/node_modules/.bin node tests/relay/hosts.test.ts
+ * would send goes to a server on loopback.
  */
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { test } from "node:test";
 import { promisify } from "node:util";
+import { PROGRAMS } from "../agents/support/machine.ts";
 import { startDsh } from "../support/dsh.ts";
 import { capsules } from "../support/model.ts";
 import { Lines } from "./client.ts";
-
-const HOSTS = process.env.SIDEBAND_TEST_HOSTS;
-const skip = !HOSTS && "set SIDEBAND_TEST_HOSTS to a folder that holds the codex and claude commands";
 
 const notFound = (_, response) => response.writeHead(404).end();
 
@@ -76,9 +71,7 @@ async function prepare(t, serve = notFound) {
 }
 
 for (const launcher of ["dsh", "direct"]) {
-  test(`Codex connects through ${launcher}, and its tool call puts a capsule into a Session`, {
-    skip,
-  }, async (t) => {
+  test(`Codex connects through ${launcher}, and its tool call puts a capsule into a Session`, async (t) => {
     const { dsh, session, url, env } = await prepare(t);
     mkdirSync(join(dsh.folder, ".codex"));
     const own = `chatgpt_base_url = "${url}"\nanalytics.enabled = false\ncheck_for_update_on_startup = false\n`;
@@ -88,7 +81,7 @@ for (const launcher of ["dsh", "direct"]) {
 
     const codex = new Lines(
       t,
-      { command: resolve(HOSTS, "codex"), args: ["app-server"], env },
+      { command: join(PROGRAMS, "codex"), args: ["app-server"], env },
       dsh.workspace,
     );
     const ask = async (method, params) => {
@@ -116,7 +109,7 @@ for (const launcher of ["dsh", "direct"]) {
     await codex.close();
   });
 
-  test(`Claude Code connects through ${launcher}, and its tool call does the same`, { skip }, async (t) => {
+  test(`Claude Code connects through ${launcher}, and its tool call does the same`, async (t) => {
     const tool = "mcp__dsh-relay__send_handoff";
     const model = modelThatCalls(tool, { targets: ["Target"], notes: "Claude says port 8443." });
     const { dsh, session, env } = await prepare(t, model);
@@ -133,7 +126,7 @@ for (const launcher of ["dsh", "direct"]) {
         ENABLE_TOOL_SEARCH: "false",
         NO_PROXY: "127.0.0.1",
       };
-      const running = promisify(execFile)(resolve(HOSTS, "claude"), args, {
+      const running = promisify(execFile)(join(PROGRAMS, "claude"), args, {
         env: scripted,
         cwd: dsh.workspace,
       });

@@ -2,13 +2,13 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
-import { chatCompletions, messagesApi, type Protocol } from "./protocols.ts";
+import { chatCompletions, messagesApi, type Protocol, responsesApi } from "./protocols.ts";
 import { until } from "./wait.ts";
 
 export interface Request {
-  /** An agent's turn, a Sideband summary, or one of DSH's own side calls. */
+  /** An agent's turn, a Sideband summary, or one of a host's own side calls. */
   kind: "turn" | "summary" | "title" | "compaction";
-  /** The Session that DSH says the request belongs to. */
+  /** The conversation that the host says the request belongs to. */
   session?: string;
   messages: { role: string; text: string }[];
   /** Every message's text, joined. */
@@ -35,13 +35,17 @@ export interface Reply {
   cut?: boolean;
   /** Answers with this HTTP error in place of a stream. */
   status?: number;
-  error?: string;
+  /** Its message, or the whole `error` object. */
+  error?: string | object;
   headers?: Record<string, string>;
 }
 
 /** A request's kind, or a test of it. */
 export type Match = Request["kind"] | ((request: Request) => boolean);
 export type Script = string | Reply | ((request: Request) => string | Reply | Promise<string | Reply>);
+
+/** By the last part of a request's path. */
+const PROTOCOLS = { completions: chatCompletions, messages: messagesApi, responses: responsesApi };
 
 const matches = (match: Match, request: Request) =>
   typeof match === "string" ? request.kind === match : match(request);
@@ -142,7 +146,9 @@ export class Model {
   }
 
   async #serve(incoming, response): Promise<void> {
-    const protocol = incoming.url.endsWith("/messages") ? messagesApi : chatCompletions;
+    const protocol = PROTOCOLS[incoming.url.split("?")[0].split("/").at(-1)];
+    // Claude Code and Codex call their makers at start, and have this server as their proxy.
+    if (!protocol || incoming.method !== "POST") return void response.writeHead(404).end();
     const request = describe(protocol, await json(incoming), incoming.headers);
     response.on("close", () => {
       request.aborted = !response.writableEnded;
@@ -159,25 +165,29 @@ export class Model {
 function describe(protocol: Protocol, body, headers): Request {
   const messages = protocol.messages(body);
   const text = messages.map((message) => message.text).join("\n");
-  let kind: Request["kind"] = body.tools?.length ? "turn" : "title";
+  const hasTools = body.tools?.length || body.input?.some((item) => item.tools?.length);
+  let kind: Request["kind"] = hasTools ? "turn" : "title";
   if (/<sideband_(transcript|notes)>/.test(messages.at(-1).text) && kind !== "turn") kind = "summary";
   if (headers["x-deepseek-harness-compact"]) kind = "compaction";
   const last = messages.findLast(
     ({ role, text }) =>
-      role !== "system" && !/^(Current runtime context|<system-reminder>|Time sampled while)/.test(text),
+      !["system", "developer"].includes(role) &&
+      !/^(Current runtime context|<system-reminder>|Time sampled while)/.test(text),
   ).text;
-  const session = headers["x-deepseek-harness-session-id"];
+  const session =
+    headers["x-deepseek-harness-session-id"] ?? headers["x-claude-code-session-id"] ?? headers["thread-id"];
   return { kind, session, messages, text, last, body, headers, aborted: false };
 }
 
 async function answer(protocol: Protocol, response, request: Request, reply: Reply): Promise<void> {
   if (reply.status) {
     response.writeHead(reply.status, { "content-type": "application/json", ...reply.headers });
-    response.end(JSON.stringify({ error: { message: reply.error ?? "scripted failure" } }));
+    const { error = "scripted failure" } = reply;
+    response.end(JSON.stringify({ error: typeof error === "string" ? { message: error } : error }));
     return;
   }
   response.writeHead(200, { "content-type": "text/event-stream" }).flushHeaders();
-  const stream = protocol.stream((frame) => response.write(frame));
+  const stream = protocol.stream((frame) => response.write(frame), request.body.model as string);
   if (reply.reasoning) stream.reasoning(reply.reasoning);
   for (const piece of [reply.text ?? []].flat()) stream.text(piece);
   await reply.hold;

@@ -1,9 +1,9 @@
-/** The two protocols that the scripted model speaks: rc.8's and an endpoint's, and that of DSH 0.2. */
+/** What the scripted model speaks: chat completions (rc.8, endpoints), messages (DSH 0.2, Claude Code), responses (Codex). */
 
 export interface Protocol {
   /** A request's messages, the system prompt first, one for each that DSH holds. */
   messages(body): { role: string; text: string }[];
-  stream(write: (frame: string) => void): Stream;
+  stream(write: (frame: string) => void, model: string): Stream;
 }
 
 interface Stream {
@@ -36,6 +36,11 @@ export const chatCompletions: Protocol = {
   },
 };
 
+function namedEvents(write: (frame: string) => void) {
+  return (type: string, data: object = {}) =>
+    write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`);
+}
+
 const STOP_REASONS = { stop: "end_turn", length: "max_tokens", tool_calls: "tool_use" };
 
 export const messagesApi: Protocol = {
@@ -47,19 +52,19 @@ export const messagesApi: Protocol = {
         ? { role: "tool", text: textOf(block.content) }
         : { role: "user", text: block.text ?? "" };
     const rest = body.messages.flatMap(({ role, content }) =>
-      role === "user" ? content.map(split) : { role, text: textOf(content) },
+      role === "user" && Array.isArray(content) ? content.map(split) : { role, text: textOf(content) },
     );
     return [...system, ...rest];
   },
-  stream(write) {
-    const send = (type: string, data: object = {}) =>
-      write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`);
+  stream(write, model) {
+    const send = namedEvents(write);
+    const message = { id: `msg_${crypto.randomUUID()}`, type: "message", role: "assistant", model };
     let started = false;
     let open: string | undefined;
     let index = -1;
     /** Ends the block that is open, unless `block` continues it. */
     function enter(block?: { type: string; [key: string]: unknown }) {
-      if (!started) send("message_start", { message: { usage: {} } });
+      if (!started) send("message_start", { message: { ...message, content: [], usage: {} } });
       started = true;
       if (open === block?.type) return;
       if (open) send("content_block_stop", { index });
@@ -84,6 +89,52 @@ export const messagesApi: Protocol = {
         };
         send("message_delta", { delta: { stop_reason: STOP_REASONS[reason] ?? reason }, usage });
         send("message_stop");
+      },
+    };
+  },
+};
+
+export const responsesApi: Protocol = {
+  messages(body) {
+    const system = body.instructions ? [{ role: "system", text: body.instructions }] : [];
+    const rest = body.input.flatMap(({ role, content, output }) => {
+      if (output !== undefined) return { role: "tool", text: textOf(output) };
+      return role && content ? content.map((block) => ({ role, text: block.text ?? "" })) : [];
+    });
+    return [...system, ...rest];
+  },
+  stream(write) {
+    const send = namedEvents(write);
+    const id = crypto.randomUUID();
+    const message = { type: "message", id: `msg_${id}`, role: "assistant", content: [] };
+    const done = (item: object) => send("response.output_item.done", { item });
+    let said: string | undefined;
+    function endMessage() {
+      if (said !== undefined) done({ ...message, content: [{ type: "output_text", text: said }] });
+      said = undefined;
+    }
+    send("response.created", { response: { id } });
+    return {
+      reasoning: (text) =>
+        done({ type: "reasoning", id: `rs_${id}`, summary: [{ type: "summary_text", text }] }),
+      text(delta) {
+        if (said === undefined) send("response.output_item.added", { item: message });
+        said = (said ?? "") + delta;
+        send("response.output_text.delta", { item_id: message.id, delta });
+      },
+      tool(call_id, name, json) {
+        endMessage();
+        done({ type: "function_call", call_id, name, arguments: json });
+      },
+      finish(_reason, { input, cached, output }) {
+        endMessage();
+        const usage = {
+          input_tokens: input,
+          input_tokens_details: { cached_tokens: cached },
+          output_tokens: output,
+          total_tokens: input + output,
+        };
+        send("response.completed", { response: { id, usage } });
       },
     };
   },
