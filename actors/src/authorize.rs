@@ -11,6 +11,7 @@ use crate::{
     principal::Principal,
     project::Project,
     services::Services,
+    settings::AgentSends,
 };
 
 const MAX_CLIENT_NAME: usize = 64;
@@ -51,10 +52,17 @@ pub(crate) async fn authorize(services: &Services, principal: &Principal, intent
         Intent::SendFrom(source) if !is_source(principal, source) => {
             Refusal::NotTheSource { source: source.clone() }
         }
+        Intent::SendFrom(_) if agent_sends(services, principal) == AgentSends::Off => Refusal::AgentSendsOff,
+        Intent::Wake(target) if !is_person && principal.own_session().is_some() => {
+            if may_model_wake(services, principal.own_session(), &target.address).await? {
+                return Ok(());
+            }
+            Refusal::WakeAboveOwnPermission { target: target.clone() }
+        }
         Intent::SendToProject(folder) if !Limits::of(services, principal).await?.admits(folder) => {
             Refusal::ProjectOutOfReach
         }
-        Intent::Wake(target) if !is_person && !may_model_wake(services, &target.address).await? => {
+        Intent::Wake(target) if !is_person && !may_model_wake(services, None, &target.address).await? => {
             Refusal::WakeAbovePermission { target: target.clone(), max: max.to_string() }
         }
         Intent::Act(action, job) if !action.belongs_to(&principal.viewer(), job) => match action {
@@ -74,7 +82,7 @@ pub(crate) async fn authorize(services: &Services, principal: &Principal, intent
             Refusal::PermissionAboveMax { permission: permission.to_string(), max: max.to_string() }
         }
         Intent::Run { workspace, .. } => return check_workspace(&roots(services).await?, workspace),
-        Intent::Prompt(session) if !may_model_wake(services, &Address::session(session)).await? => {
+        Intent::Prompt(session) if !may_model_wake(services, None, &Address::session(session)).await? => {
             Refusal::PromptAbovePermission { session: session.into(), max: max.to_string() }
         }
         _ => return Ok(()),
@@ -103,11 +111,31 @@ fn can_prove(principal: &Principal, proof: &Proof) -> bool {
     }
 }
 
-/// Whether a model may start a turn in `target`. An unknown preset could grant anything, so it may not.
-pub(crate) async fn may_model_wake(services: &Services, target: &Address) -> Result<bool> {
-    let Some((kind, id)) = target.conversation() else { return Ok(false) };
-    let permission = services.hosts.nearest(kind, id).await?.directory.permission(id.into()).await?;
-    Ok(permission.is_some_and(|permission| permission <= services.configuration.relay().max_permission))
+/// The setting is for the tools that Sideband gives DSH's model. Other hosts ask the user about a tool themselves.
+pub(crate) fn agent_sends(services: &Services, principal: &Principal) -> AgentSends {
+    match principal {
+        Principal::Model { .. } => services.configuration.dsh_settings().agent_sends,
+        _ => AgentSends::Allow,
+    }
+}
+
+/// Whether a model may start a turn in `target`: up to the permission of its own Session, or for a client up to
+/// `maxPermission`. An unknown preset could grant anything, so it may not.
+pub(crate) async fn may_model_wake(
+    services: &Services,
+    session: Option<&Address>,
+    target: &Address,
+) -> Result<bool> {
+    let ceiling = match session {
+        Some(session) => permission(services, session).await?,
+        None => Some(services.configuration.relay().max_permission),
+    };
+    Ok(permission(services, target).await?.zip(ceiling).is_some_and(|(needed, ceiling)| needed <= ceiling))
+}
+
+async fn permission(services: &Services, conversation: &Address) -> Result<Option<Permission>> {
+    let Some((kind, id)) = conversation.conversation() else { return Ok(None) };
+    Ok(services.hosts.nearest(kind, id).await?.directory.permission(id.into()).await?)
 }
 
 /// The real paths of the folders that models may work in: those configured, else DSH's workspaces.

@@ -47,4 +47,4 @@ pub use project::Project;
 pub use recall::{Recall, Recalled};
 pub use relay_setup::{HostEntry, Setups};
 pub use runs::{Runs, StartRun};
-pub use settings::Settings;
+pub use settings::{AgentSends, Settings};

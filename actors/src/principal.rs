@@ -39,6 +39,10 @@ impl Principal {
         }
     }
 
+    pub(crate) fn own_session(&self) -> Option<&Address> {
+        self.conversation().filter(|conversation| conversation.host() == Some(HostKind::Dsh))
+    }
+
     /// The `agent:<name>` whose inbox it shares.
     pub fn agent(&self) -> Option<Address> {
         match self {

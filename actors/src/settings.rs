@@ -71,6 +71,18 @@ pub struct Settings {
     /// Days after which the text of finished jobs is erased.
     #[garde(range(min = 0, max = 36_500))]
     pub retain_text_days: Option<u32>,
+    pub agent_sends: AgentSends,
+}
+
+/// What becomes of a handoff that a Session's model sends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "lowercase")]
+#[schemars(inline)]
+pub enum AgentSends {
+    // It waits for the user's approval.
+    Review,
+    Allow,
+    Off,
 }
 
 impl Default for Settings {
@@ -93,6 +105,7 @@ impl Default for Settings {
             endpoint: None,
             api_key_env: None,
             retain_text_days: None,
+            agent_sends: AgentSends::Review,
         }
     }
 }
@@ -144,6 +157,7 @@ impl Settings {
             };
             let kind = match usual {
                 _ if TEXT_KEYS.contains(&name.as_str()) => "text",
+                _ if name == "agentSends" => "review, allow or off",
                 Value::Bool(_) => "true or false",
                 _ => "a whole number within its range",
             };

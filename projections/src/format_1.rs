@@ -13,6 +13,7 @@ pub(crate) fn opening(db: &Connection, job: &Job, summary: &Summary) -> Result<S
     let scope = match handoff.scope {
         Scope::Last(count) => format!("last {count}"),
         Scope::All => "all".into(),
+        Scope::Note => "note".into(),
         Scope::New => "new".into(),
     };
     let mut summarizer = match &job.route {

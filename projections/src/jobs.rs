@@ -206,7 +206,12 @@ pub fn new_mark(
     let sql = "SELECT job FROM jobs WHERE target = ? AND source = ? ORDER BY first_seq DESC";
     visit(db, sql, [target.to_string(), source.to_string()], |job| {
         let went_elsewhere = job.handoff.target_project.as_ref() != target_project;
-        if went_elsewhere || matches!(job.state, State::Failed | State::Cancelled | State::Dismissed) {
+        // The user does not know how much of the conversation its model chose to send.
+        let is_models = job.handoff.author == Author::Model;
+        if went_elsewhere
+            || is_models
+            || matches!(job.state, State::Failed | State::Cancelled | State::Dismissed)
+        {
             return Ok(Continue(()));
         }
         let coverage = &job.handoff.coverage;
@@ -226,6 +231,24 @@ pub fn new_mark(
         }
     }
     Ok(mark)
+}
+
+/// The job that `update` goes on from with `--new`, if its capsule has reached the target.
+pub fn earlier(db: &Connection, update: &Job) -> Result<Option<Job>> {
+    let handoff = &update.handoff;
+    let mut found = None;
+    if handoff.coverage.after.is_some() {
+        let sql =
+            "SELECT job FROM jobs WHERE target = ? AND source = ? AND first_seq < ? ORDER BY first_seq DESC";
+        visit(db, sql, (handoff.target.to_string(), handoff.source.to_string(), update.first_seq), |job| {
+            let is_mark = job.handoff.coverage.through == handoff.coverage.after
+                && job.handoff.target_project == handoff.target_project;
+            found =
+                Some(job).filter(|job| is_mark && matches!(job.state, State::Delivered | State::Received));
+            Ok(if found.is_some() { Break(()) } else { Continue(()) })
+        })?;
+    }
+    Ok(found)
 }
 
 /// Whether a capsule that was addressed to `target` has been received.

@@ -350,8 +350,20 @@ refusals! {
     WakeAbovePermission { target: Party, max: String } =>
         "{target} has more access than maxPermission ({max}), so a client cannot wake it; send it quiet",
         "{target} 的权限高于 maxPermission（{max}），客户端不能唤醒它；请静默发送";
+    WakeAboveOwnPermission { target: Party } =>
+        "{target} has, or may have, more access than this Session, so its model cannot wake it; send it quiet",
+        "{target} 的权限高于（或可能高于）本会话，因此模型不能唤醒它；请静默发送";
+    AgentSendsOff =>
+        "the user has turned handoffs by the model off (agentSends); they can send with /sideband",
+        "用户已关闭由模型发起的移交（agentSends）；用户可以用 /sideband 发送";
+    ConversationUnknown =>
+        "this host does not say which conversation calls; give `notes` or `messages`",
+        "宿主没有说明是哪个对话在调用；请提供 `notes` 或 `messages`";
+    ConversationOrText =>
+        "`conversation` sends the conversation alone; put what matters in `focus`, or send the notes in a second call",
+        "`conversation` 只发送对话本身；请把要点写在 `focus` 里，或另行发送便条";
     WakeLimit { target: Party, count: usize, minutes: usize } =>
-        "wakeup rate limit: clients have woken {target} {count} times in {minutes} minutes; send it quiet, or wait",
+        "wakeup rate limit: models have woken {target} {count} times in {minutes} minutes; send it quiet, or wait",
         "唤醒过于频繁：客户端在 {minutes} 分钟内已唤醒 {target} {count} 次；请静默发送，或稍后再试";
 
     // Tools.

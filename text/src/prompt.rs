@@ -54,7 +54,23 @@ const TERSER: &str = "\
 Space is very short. Do not deliberate: start the notes at once, and use at most half as many words as you \
 were last allowed. Keep the user's rules, the decisions and the open work first.";
 
+const EARLIER: &str = "\
+The sideband_notes_earlier tag holds the handoff that the reader already has; the rest came after it. Use it \
+only to name the subject of what is new, so that the notes stand alone. Report nothing from it as news, and \
+list no rule from it.";
+
+/// Enough of an earlier handoff to give its subject.
+const EARLIER_CHARS: usize = 4_000;
+
 impl Prompt {
+    /// For an update to a reader who has the `earlier` handoff.
+    pub fn following(self, earlier: Option<&str>) -> Prompt {
+        let Some(earlier) = earlier else { return self };
+        // Any tag that starts as that of notes does is defused like it.
+        let earlier = framed("notes_earlier", &defuse(truncate(earlier, EARLIER_CHARS)));
+        Prompt { system: format!("{}\n\n{EARLIER}", self.system), user: earlier + &self.user }
+    }
+
     /// The changed retry after an answer that was cut off, or that held only reasoning.
     pub fn terser(&self) -> Prompt {
         Prompt { system: self.system.clone(), user: format!("{}\n\n{TERSER}", self.user) }

@@ -25,13 +25,13 @@ use self::{
     targets::Resolved,
 };
 use crate::{
-    authorize::{Intent, authorize},
+    authorize::{Intent, agent_sends, authorize},
     branch,
     error::{Result, refuse},
     ports::Span,
     project::Project,
     services::Services,
-    settings::Settings,
+    settings::{AgentSends, Settings},
 };
 
 const MAX_TARGETS: usize = 100;
@@ -120,7 +120,7 @@ async fn prepare(services: &Services, submission: &Submission) -> Result<Admissi
         scope,
         focus,
         delivery: order.delivery,
-        preview: order.preview,
+        preview: order.preview || agent_sends(services, principal) == AgentSends::Review,
         route,
         route_from_dsh,
         captured_at,

@@ -44,7 +44,8 @@ impl Recipient for Arrivals {
         let mut wake = job.handoff.delivery == Delivery::Wakeup;
         // The target may have been given more access since a model's job was admitted.
         if wake && job.handoff.author == Author::Model {
-            wake = match may_model_wake(services, &job.handoff.target).await {
+            let session = Some(&job.handoff.source).filter(|_| job.handoff.is_from_dsh());
+            wake = match may_model_wake(services, session, &job.handoff.target).await {
                 Err(Error::Host(_)) => false,
                 outcome => outcome?,
             };

@@ -156,7 +156,7 @@ impl Handler<CheckClaims> for Deliver {
     /// It needs no place in the mailbox: a finding names its claim, and so cannot end a later one.
     fn handle(&mut self, CheckClaims(conversation): CheckClaims, _: &mut Context<Self>) -> Self::Result {
         let services = self.services.clone();
-        Box::pin(async move { receipts::check_claims(&services, &conversation).await.map(|_| ()) })
+        Box::pin(async move { receipts::check_claims(&services, &conversation, |_| ()).await })
     }
 }
 

@@ -15,6 +15,8 @@ pub(super) const BUILT_IN_CAPSULE: usize = 10_000;
 pub(super) struct Request {
     pub messages: Arc<[snapshot::Message]>,
     pub focus: Option<String>,
+    /// The summary that this one follows, which a model has seen.
+    pub earlier: Option<String>,
     pub route: Route,
     /// The model's final answer, on a route that calls one.
     pub answer: Option<String>,
@@ -32,6 +34,10 @@ impl Request {
         match (&self.answer, &source[..]) {
             (Some(answer), _) if focus.is_some() && prompt::found_nothing(answer) => Err(Fault::NoMatch),
             (Some(answer), _) => {
+                // A name from the earlier summary is no invention, and nothing in it is the user's typing.
+                let role = sideband_text::Role::Assistant;
+                let earlier = self.earlier.as_deref().map(|text| sideband_text::Message { role, text });
+                let source: Vec<_> = earlier.into_iter().chain(source.iter().copied()).collect();
                 let body =
                     fit(self.max_chars, room, |max_chars| compose::body(answer, &source, focus, max_chars));
                 if body.text.is_empty() {

@@ -64,8 +64,9 @@ impl Summarizer<'_> {
     /// Content decides where, unless an earlier handoff ended a part elsewhere: then that answer is reused. A
     /// stretch under a quarter of `limit` is summarized again instead, or parts would get ever smaller.
     async fn cut<'m>(&self, messages: &[Message<'m>], limit: usize) -> Result<Vec<Part<'m>>> {
-        let focus = self.task.focus.as_deref();
-        let blank = Key::new(self.task, &prompt::part("", focus));
+        let (focus, earlier) = (self.task.focus.as_deref(), self.task.earlier.as_deref());
+        let prompt = |transcript: &str| prompt::part(transcript, focus).following(earlier);
+        let blank = Key::new(self.task, &prompt(""));
         let pieces: Vec<_> = messages.iter().flat_map(|message| prompt::pieces(*message, limit)).collect();
         let entries: Vec<_> = pieces.iter().map(|piece| prompt::entry(*piece)).collect();
         let cuts = cuts::by_content(&entries, limit);
@@ -95,8 +96,7 @@ impl Summarizer<'_> {
             };
             let chosen = known.unwrap_or_else(|| ends.partition_point(|(end, ..)| *end < next_cut));
             let (end, chars, key) = ends.swap_remove(chosen);
-            let call =
-                Call { key, prompt: prompt::part(&entries[start..end].concat(), focus).into(), part: true };
+            let call = Call { key, prompt: prompt(&entries[start..end].concat()).into(), part: true };
             parts.push(Part {
                 pieces: pieces[start..end].to_vec(),
                 chars,

@@ -4,7 +4,7 @@ use std::{rc::Rc, sync::Arc};
 
 use sideband_events::{Effect, Fault, Route, next, snapshot, texts};
 use sideband_models::CallError;
-use sideband_projections::capsule;
+use sideband_projections::{capsule, jobs};
 use sideband_text::frame::units;
 
 use super::{
@@ -75,7 +75,10 @@ async fn write(services: &Services, calls: &Rc<Calls>, id: &str) -> Result<(), S
     };
 
     let settings = services.configuration.for_job(&job);
-    let task = Rc::new(Task::new(job, focus.clone(), settings));
+    let earlier = services
+        .reader
+        .look_up(|db| jobs::earlier(db, &job)?.map_or(Ok(None), |job| capsule::summary(db, &job)))?;
+    let task = Rc::new(Task::new(job, focus.clone(), earlier.clone(), settings));
     let route = task.job.route.clone();
     let whole = if route.calls_a_model() {
         Some(parts::summarize(calls, &task, &borrowed(&messages)).await?)
@@ -87,6 +90,7 @@ async fn write(services: &Services, calls: &Rc<Calls>, id: &str) -> Result<(), S
     let request = body::Request {
         messages,
         focus,
+        earlier,
         route,
         answer: whole.map(|whole| whole.answer.text),
         max_chars: task.settings.max_summary_chars,

@@ -40,6 +40,8 @@ impl From<CallError> for SummaryError {
 pub(super) struct Task {
     pub job: Job,
     pub focus: Option<String>,
+    /// With `--new`, the summary that the target last got from this source.
+    pub earlier: Option<String>,
     pub settings: Settings,
     /// The number of parts, until the start is recorded: a job is `queued` until it gets to a model.
     pub unannounced: Cell<Option<u32>>,
@@ -48,9 +50,9 @@ pub(super) struct Task {
 }
 
 impl Task {
-    pub fn new(job: Job, focus: Option<String>, settings: Settings) -> Self {
+    pub fn new(job: Job, focus: Option<String>, earlier: Option<String>, settings: Settings) -> Self {
         let batch = RefCell::new(Rc::new(Batch::new(settings.concurrency)));
-        Self { job, focus, settings, unannounced: Cell::new(Some(1)), batch }
+        Self { job, focus, earlier, settings, unannounced: Cell::new(Some(1)), batch }
     }
 
     /// The request that records `step`, and the start too if nothing has yet.
