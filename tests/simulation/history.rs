@@ -47,7 +47,7 @@ pub fn run(seed: u64, folders: &Arc<Folders>) -> Outcome {
     let (mut database, mut backup) = (Database::new(), None);
     let crashes = world.borrow_mut().rng.usize(..4);
     for _ in 0..crashes {
-        let steps = world.borrow_mut().rng.i64(1..400);
+        let steps = world.borrow_mut().rng.i64(1..500);
         with_engine(&database, life(steps), &clock, async |_| ());
         after_a_crash(&mut world.borrow_mut(), &mut database, &mut backup);
     }
@@ -141,7 +141,7 @@ async fn do_deeds(people: &People) {
     for request in unanswered.into_values() {
         spawn_local(people.clone().send(request));
     }
-    let deeds = people.life.world().rng.usize(4..28);
+    let deeds = people.life.world().rng.usize(6..36);
     for _ in 0..deeds {
         let pause = people.life.world().rng.u64(..60);
         sleep(Duration::from_millis(pause)).await;

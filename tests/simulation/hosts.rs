@@ -47,8 +47,9 @@ impl Hosts {
     async fn stay_attached(self, process: u32) {
         let Self { life, engine } = &self;
         loop {
+            life.host_delay().await;
             life.cross().await;
-            let concurrency = life.world().concurrency;
+            let concurrency = life.world().style.concurrency;
             let config = Config {
                 settings: Settings { concurrency, max_input_chars: 1_000, ..Settings::default() },
                 ..Config::without_dsh(Installation::new("/dsh", "/sideband"))
@@ -123,13 +124,13 @@ impl Hosts {
     /// Takes a turn to its end from the stage that it is at, unless its process dies first.
     async fn finish_turn(self, id: String, mut turn: Turn) {
         loop {
-            self.life.lag().await;
+            self.life.host_delay().await;
             let granted = match turn.stage {
                 Stage::Asking => self.ask(&id, &turn).await,
                 Stage::Granted(_) | Stage::Answering => Vec::new(),
             };
             // The turn can be stopped before the capsules are logged.
-            let is_stopped = self.life.mishap(4);
+            let is_stopped = !self.life.world().is_calm && self.life.one_in(4);
             let next_stage = {
                 let mut world = self.life.world();
                 let conversation = world.conversation(&id);

@@ -28,7 +28,7 @@ impl Life {
     /// Something goes wrong, one time in `n` at the worst.
     pub fn mishap(&self, n: u32) -> bool {
         let world = &mut *self.world();
-        !world.is_calm && world.rng.u32(..n * world.mildness) == 0
+        !world.is_calm && world.rng.u32(..n * world.style.mildness) == 0
     }
 
     pub fn one_in(&self, n: u32) -> bool {
@@ -42,6 +42,13 @@ impl Life {
         if ms > 3 {
             tokio::time::sleep(Duration::from_millis(ms)).await;
         }
+    }
+
+    /// A host is busy with something of its own.
+    pub async fn host_delay(&self) {
+        let limit = self.world().style.host_delay_ms;
+        let ms = self.world().rng.u64(..limit);
+        tokio::time::sleep(Duration::from_millis(ms)).await;
     }
 
     /// A message crosses the socket, unless the engine dies first.

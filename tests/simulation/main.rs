@@ -13,6 +13,7 @@ mod invariants;
 mod life;
 mod orders;
 mod people;
+mod style;
 mod world;
 
 use std::{
@@ -25,7 +26,7 @@ use std::{
 
 use crate::{disk::Folders, history::Outcome};
 
-const DEFAULT_HISTORIES: u64 = 600;
+const DEFAULT_HISTORIES: u64 = 500;
 /// A history takes a fraction of a second. Virtual time hides an engine that spins, and this does not.
 const TIME_LIMIT: Duration = Duration::from_secs(120);
 /// A simulation that never reaches these proves nothing about them.

@@ -9,6 +9,7 @@ use crate::{
     adapters::dsh_model,
     disk::PROJECTS,
     life::Life,
+    style::TargetKind,
     world::{AGENT, CODEX, ROOM, Request, SOURCE, TARGETS},
 };
 
@@ -26,6 +27,7 @@ enum Sender {
 
 pub fn any(life: &Life) -> Rc<Request> {
     let mut rng = life.world().rng.fork();
+    let style = life.world().style.clone();
     let sender = match rng.u32(..8) {
         0 | 1 => Sender::Client(rng.usize(..PROJECTS)),
         2 => rng.choice(CODEX).map(|(id, project)| Sender::Codex(id, project)).unwrap(),
@@ -35,16 +37,16 @@ pub fn any(life: &Life) -> Rc<Request> {
     let agent =
         Target::Agent { name: AGENT.into(), folder: named_project.map(|named| life.folders.project(named)) };
     let target_count = rng.usize(1..3);
-    let target = |_| match rng.usize(..10) {
-        0 | 1 if sender == Sender::Person => Target::Room(ROOM.into()),
-        2 if sender == Sender::Person => Target::New,
-        0..4 => agent.clone(),
-        other => Target::Session(TARGETS[other % 2].into()),
+    let target = |_| match rng.choice(&style.targets).unwrap() {
+        TargetKind::Room if sender == Sender::Person => Target::Room(ROOM.into()),
+        TargetKind::NewSession if sender == Sender::Person => Target::New,
+        TargetKind::SharedInbox => agent.clone(),
+        _ => Target::Session(rng.choice(TARGETS).unwrap().into()),
     };
     let targets: Vec<_> = (0..target_count).map(target).collect();
     let endpoint = Route::Endpoint { url: "http://127.0.0.1".into(), model: "model".into(), key_env: None };
     let order = Order {
-        delivery: (rng.u32(..3) == 0 && !targets.contains(&agent)).then_some(Delivery::Wakeup),
+        delivery: (rng.u32(..10) < style.wakeups && !targets.contains(&agent)).then_some(Delivery::Wakeup),
         preview: rng.u32(..8) == 0,
         route: match sender {
             Sender::Person => None,

@@ -2,7 +2,7 @@
 
 use std::{rc::Rc, sync::Arc};
 
-use sideband_actors::{Act, ClaimRequest, Engine, Principal, Submission, ports::Environment};
+use sideband_actors::{Act, ClaimRequest, Engine, Principal, Submission, Target, ports::Environment};
 use sideband_events::{Address, Claim, HostKind, Proof, State};
 use sideband_projections::Action;
 use tokio::task::spawn_local;
@@ -13,7 +13,8 @@ use crate::{
     hosts::Hosts,
     life::Life,
     orders,
-    world::{AGENT, CODEX, Request, SOURCE, TARGETS},
+    style::Deed,
+    world::{AGENT, CODEX, MEMBERS, Request, SOURCE, TARGETS},
 };
 
 const OWNER: Principal = Principal::Owner { folder: None };
@@ -30,50 +31,56 @@ impl People {
     /// One random deed.
     pub async fn anything(self) {
         let mut rng = self.life.world().rng.fork();
-        let job = {
+        let deed = *rng.choice(&self.life.world().style.deeds).unwrap();
+        let recent = {
             let acknowledged = &self.life.world().promises.acknowledged;
-            rng.choice(&acknowledged[acknowledged.len().saturating_sub(3)..]).map(|(job, _)| job.clone())
+            rng.choice(&acknowledged[acknowledged.len().saturating_sub(3)..]).cloned()
         };
-        let target = rng.choice(TARGETS).unwrap();
-        let conversation: String = match rng.u32(..8) {
-            0 | 1 => rng.choice(self.life.world().conversations.keys()).unwrap().clone(),
-            2 | 3 => rng.choice(CODEX).unwrap().0.into(),
-            _ => target.into(),
+        // With nothing sent yet, there is little else to do.
+        let Some((job, request)) = recent else { return self.clone().send(orders::any(&self.life)).await };
+        // Most deeds concern a conversation that mail is on its way to.
+        let conversation: String = match rng.choice(&request.order.targets).filter(|_| rng.u32(..5) > 0) {
+            Some(Target::Session(id)) => id.clone(),
+            Some(Target::Room(_)) => rng.choice(MEMBERS).unwrap().into(),
+            Some(Target::Agent { .. }) => rng.choice(CODEX).unwrap().0.into(),
+            _ => rng.choice(self.life.world().conversations.keys()).unwrap().clone(),
         };
-        match (rng.u32(..42), job) {
-            (0, _) if rng.u32(..6) == 0 => {
+        let (session, project) = (rng.choice(TARGETS).unwrap(), rng.usize(..PROJECTS));
+        match deed {
+            Deed::Send => self.clone().send(orders::any(&self.life)).await,
+            Deed::SendBacklog => {
                 for request in orders::backlog(&self.life) {
                     self.clone().send(request).await;
                 }
             }
-            (0..9, _) | (_, None) => self.clone().send(orders::any(&self.life)).await,
-            (9..16, Some(job)) => {
+            Deed::Prompt => self.hosts.prompt(conversation).await,
+            Deed::ReadInbox => self.read_inbox(project).await,
+            Deed::Cancel => {
                 // Half of the cancels race a turn.
                 if rng.bool() {
                     spawn_local(self.hosts.clone().prompt(conversation));
-                    self.life.lag().await;
+                    self.life.host_delay().await;
                 }
                 self.cancel(job, false).await;
             }
-            (16..25, _) => self.hosts.prompt(conversation).await,
-            (25..27, _) => self.read_inbox(rng.usize(..PROJECTS)).await,
-            (27..31, Some(job)) => {
-                let actions = [Action::Retry, Action::Retry, Action::Approve, Action::Dismiss, Action::Wake];
-                self.act(rng.choice(actions).unwrap(), job).await;
+            Deed::Retry => _ = self.act(Action::Retry, job).await,
+            Deed::Decide => {
+                self.act(rng.choice([Action::Approve, Action::Dismiss, Action::Wake]).unwrap(), job).await;
             }
-            (31, Some(job)) => self.forget(job).await,
-            (32, _) => self.press_stop(target).await,
-            (33, _) => self.peek(self.hosts.model(target)).await,
-            (34, _) => self.peek(self.client(rng.usize(..PROJECTS))).await,
-            (35, _) => self.toggle_archived(target),
-            (36, _) => self.life.world().conversation(&conversation).garbled ^= true,
-            (37, _) => {
+            Deed::Forget => self.forget(job).await,
+            Deed::PressStop => self.press_stop(session).await,
+            Deed::Peek if rng.bool() => self.peek(self.hosts.model(session)).await,
+            Deed::Peek => self.peek(self.client(project)).await,
+            Deed::Archive => self.toggle_archived(session),
+            Deed::Garble => self.life.world().conversation(&conversation).garbled ^= true,
+            Deed::FillDisk => {
                 self.life.fuse.fill_disk(true);
+                self.life.host_delay().await;
                 self.life.lag().await;
                 self.life.fuse.fill_disk(false);
             }
-            (38 | 39, _) => self.break_a_connection(),
-            _ => self.kill_or_start_dsh(),
+            Deed::BreakConnection => self.break_a_connection(),
+            Deed::KillOrStartDsh => self.kill_or_start_dsh(),
         }
     }
 
@@ -123,9 +130,11 @@ impl People {
         {
             self.life.world().capsules_before_erasure.insert(job.clone(), capsule);
         }
-        let answer = self.engine.forget(&OWNER, job.clone()).await;
+        let answer = self.engine.forget(&OWNER, vec![job.clone()]).await;
         self.life.fuse.pass().await;
-        self.life.world().promises.forgotten.extend(answer.is_ok().then_some(job));
+        if answer.is_ok_and(|answer| answer.refused.is_empty()) {
+            self.life.world().promises.forgotten.insert(job);
+        }
     }
 
     fn client(&self, project: usize) -> Principal {

@@ -9,6 +9,8 @@ use sideband_actors::{Capsule, Order, Principal, Source};
 use sideband_events::HostKind;
 use tokio::sync::oneshot;
 
+use crate::style::Style;
+
 pub const SOURCE: &str = "source";
 /// One in each project.
 pub const TARGETS: [&str; 2] = ["target-a", "target-b"];
@@ -124,11 +126,9 @@ pub struct Promises {
 #[derive(Default)]
 pub struct World {
     pub rng: fastrand::Rng,
-    /// Mishaps are this many times rarer than in the harshest history.
-    pub mildness: u32,
+    pub style: Style,
     /// Nothing goes wrong any more.
     pub is_calm: bool,
-    pub concurrency: usize,
     pub processes: BTreeMap<u32, Process>,
     pub conversations: BTreeMap<String, Conversation>,
     /// What MCP clients have been shown, with their projects.
@@ -155,8 +155,7 @@ pub struct World {
 impl World {
     pub fn new(seed: u64) -> Self {
         let mut rng = fastrand::Rng::with_seed(seed);
-        let (mildness, concurrency) = (rng.choice([1, 2, 6]).unwrap(), rng.usize(1..4));
-        let mut world = Self { rng, mildness, concurrency, ..Self::default() };
+        let mut world = Self { style: Style::new(&mut rng), rng, ..Self::default() };
         for _ in 0..world.rng.usize(1..3) {
             world.start_process();
         }
