@@ -76,9 +76,16 @@ fn a_frozen_store_opens_replays_and_goes_on() {
         frozen.has_its_record(&run);
         let earlier_events = run(&["export"]).ok();
         assert_eq!(format_of(&home), frozen.format);
+        let last_event: Value = serde_json::from_str(earlier_events.lines().last().unwrap()).unwrap();
 
         frozen.has_its_jobs(&run);
         assert_eq!(format_of(&home), FORMAT);
+        for job in run(&["status", "--json"]).json().as_array().unwrap() {
+            assert!(
+                job["updatedAt"].as_str() <= last_event["at"].as_str(),
+                "a migration is no news of {job}"
+            );
+        }
         assert!(run(&["export"]).ok().starts_with(&earlier_events));
         frozen.has_its_record(&run);
         run(&["rebuild"]).ok();

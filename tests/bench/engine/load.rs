@@ -1,6 +1,6 @@
 //! Runs jobs through the real actors and a real store, with a DSH and a model that answer at once.
 
-use std::{path::Path, rc::Rc, sync::Arc, time::Duration};
+use std::{fs, path::Path, rc::Rc, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use futures::{StreamExt, stream};
@@ -13,11 +13,9 @@ use sideband_actors::{
     },
 };
 use sideband_events::{
-    Address, Claim, HostKind, Proof, Route, Store, log, receipt::Evidence, snapshot::Role,
+    Address, Claim, DATABASE, HostKind, Proof, Route, Store, log, receipt::Evidence, snapshot::Role,
 };
 use sideband_relay::Permission;
-
-use crate::common::eventually;
 
 pub const TARGETS: usize = 20;
 const SENDERS_AT_ONCE: usize = 256;
@@ -95,7 +93,10 @@ impl Conversation for Ticket {
 }
 
 /// Takes `count` jobs to their receipts, then leaves `unread` more in their inboxes. Gives the events and the time.
-pub fn run(folder: &Path, count: usize, unread: usize) -> (u64, Duration) {
+pub fn run(store: &Path, count: usize, unread: usize) -> (u64, Duration) {
+    // The writer's thread keeps its lock for a while, so `store` gets a copy.
+    let scratch = tempfile::tempdir().unwrap();
+    let folder = scratch.path();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
     let outcome = block_on(runtime, async {
         let to_read = folder.to_owned();
@@ -130,8 +131,8 @@ pub fn run(folder: &Path, count: usize, unread: usize) -> (u64, Duration) {
         engine.close().await.unwrap();
         outcome
     });
-    // The writer's thread lets go of the store a moment later.
-    eventually("the store to be free", || (!Store::is_locked(folder)).then_some(()));
+    fs::create_dir_all(store).unwrap();
+    fs::copy(folder.join(DATABASE), store.join(DATABASE)).unwrap();
     outcome
 }
 
