@@ -1,5 +1,6 @@
 /** Where this package, its executable and the running DSH are. */
 import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import process from "node:process";
 import { isSea } from "node:sea";
@@ -20,10 +21,10 @@ export function systemEnvironment(): NodeJS.ProcessEnv {
   return { SYSTEMROOT: process.env["SYSTEMROOT"] };
 }
 
-/** `SIDEBAND_HOME`, if it names a store. */
+/** `SIDEBAND_HOME`, if it names a store. No shell expands a tilde in a `.env`, so this does, as the command line does. */
 export function chosenStore(): string | undefined {
   const chosen = process.env["SIDEBAND_HOME"];
-  return chosen ? resolve(chosen) : undefined;
+  return chosen ? resolve(chosen.replace(/^~(?=$|\/)/, homedir)) : undefined;
 }
 
 /** Says why the executable is not there, and how to get it; nothing if it is there. */

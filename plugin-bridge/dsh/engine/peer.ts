@@ -89,7 +89,8 @@ export class Peer {
   async #read(input: Readable): Promise<void> {
     let pieces: Buffer[] = [];
     let size = 0;
-    for await (let chunk of input as AsyncIterable<Buffer>) {
+    // By default a throw would destroy the stream, and garbage would then look like a broken connection.
+    for await (let chunk of input.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
       // Starting a model call takes DSH a millisecond or two, so a burst of them must not share one turn.
       if (chunk.length > BURST_BYTES) await breathe();
       for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE)) {
