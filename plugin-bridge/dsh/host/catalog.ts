@@ -7,14 +7,17 @@ const FRESH_MS = 5_000;
 
 export class Catalog {
   readonly #adapter: Adapter;
+  readonly #onDeleted: () => void;
   /** A header never changes. */
   #headers = new Map<string, SessionHeader>();
   /** Absent when the list is known to be incomplete. */
   #listedAt: number | undefined;
   #outdatings = 0;
 
-  constructor(adapter: Adapter) {
+  /** DSH announces no deletion, so `onDeleted` is called when a new list lacks a Session of the last. */
+  constructor(adapter: Adapter, onDeleted: () => void) {
     this.#adapter = adapter;
+    this.#onDeleted = onDeleted;
   }
 
   get(id: string): SessionHeader | undefined {
@@ -43,7 +46,9 @@ export class Catalog {
     const outdatings = this.#outdatings;
     const headers = await this.#adapter.storedHeaders();
     if (outdatings !== this.#outdatings) return this.refresh();
+    const earlier = [...this.#headers.keys()];
     this.#headers = new Map(headers.map((header) => [header.id, header]));
     this.#listedAt = performance.now();
+    if (earlier.some((id) => !this.#headers.has(id))) this.#onDeleted();
   }
 }

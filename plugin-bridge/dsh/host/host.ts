@@ -43,7 +43,8 @@ export class Host {
     this.#adapter = adapter;
     this.#breaker = breaker;
     this.#logger = logger;
-    this.sessions = new Sessions(ctx, adapter, breaker);
+    const sessionsGone = (): void => engine.notify("conversationsChanged", { host: "dsh" });
+    this.sessions = new Sessions(ctx, adapter, breaker, sessionsGone);
     this.#records = new Records(ctx, adapter, (session) =>
       engine.notify("recordChanged", { conversation: sessionAddress(session) }),
     );
@@ -68,11 +69,7 @@ export class Host {
       }),
       this.#listen("session/event", (session, event) => this.#onEntry(session, readEntry(event))),
       // DSH updates its own list of archived Sessions only after this event.
-      this.#listen("domain/changed", () =>
-        this.#later(
-          () => this.sessions.archiveGrew() && engine.notify("conversationsChanged", { host: "dsh" }),
-        ),
-      ),
+      this.#listen("domain/changed", () => this.#later(() => this.sessions.archiveGrew() && sessionsGone())),
       this.#listen("session/disposed", (session) => {
         this.sessions.unloaded(session);
         this.#records.changed(session.id);

@@ -21,11 +21,11 @@ export class Sessions {
   readonly #read = new Map<string, Facts>();
   #archived = new Set<string>();
 
-  constructor(ctx: Context, adapter: Adapter, breaker: Breaker) {
+  constructor(ctx: Context, adapter: Adapter, breaker: Breaker, onDeleted: () => void) {
     this.#ctx = ctx;
     this.#adapter = adapter;
     this.#breaker = breaker;
-    this.#catalog = new Catalog(adapter);
+    this.#catalog = new Catalog(adapter, onDeleted);
   }
 
   /** Call it when a Session is unloaded: its log may have changed since it was read. */
@@ -83,11 +83,17 @@ export class Sessions {
 
   /** A Session's agent, loaded if need be. Loading starts no turn. */
   async agent(id: string): Promise<Agent> {
-    const agent =
-      service(this.#ctx, "agents").get(id) ??
-      (await service(this.#ctx, "typert").lookups.get("agent").resolve(id));
-    if (!agent) throw new Error(`Session ${id} does not exist`);
-    return agent;
+    try {
+      const agent =
+        service(this.#ctx, "agents").get(id) ??
+        (await service(this.#ctx, "typert").lookups.get("agent").resolve(id));
+      if (!agent) throw new Error(`Session ${id} does not exist`);
+      return agent;
+    } catch (error) {
+      // It may have been deleted since it was listed, and then its mail must fail.
+      if (this.#catalog.get(id)) await this.#catalog.refresh();
+      throw error;
+    }
   }
 
   /** Each step is safe to repeat, so a second call finishes what a crash interrupted. */
