@@ -1,8 +1,9 @@
-/** The page knows the engine's refusals by their words, so these come from the real engine. */
+/** The engine's typed refusals, as the page words them. */
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { explain } from "../../plugin-bridge/dsh/client/words/refusals.ts";
 import { zh } from "../../plugin-bridge/dsh/client/words/zh.ts";
+import { Refused } from "../../plugin-bridge/dsh/errors.ts";
 import { startDsh } from "../support/dsh.ts";
 
 test("the refusals that the page's controls can meet are worded for the page, and others lose their ids", async (t) => {
@@ -13,8 +14,10 @@ test("the refusals that the page's controls can meet are worded for the page, an
   await dsh.api("workspace.archiveSession", { sessionId: archived });
   const held = await dsh.send(session, `session:${target} --preview`, "review");
   const taken = await dsh.send(session, `session:${target} --wakeup`, "received");
-  const refusal = async (method, params) =>
-    explain(zh, (await dsh.callPlugin("sideband", method, { session, ...params })).error.message);
+  const refusal = async (method, params) => {
+    const { error } = await dsh.callPlugin("sideband", method, { session, ...params });
+    return explain(zh, new Refused(error.message, error.details.issues[0]));
+  };
   const form = (to, more) => ({
     request: crypto.randomUUID(),
     form: { targets: [to], preview: false, ...more },
@@ -31,8 +34,5 @@ test("the refusals that the page's controls can meet are worded for the page, an
   assert.equal(await refusal("edit", { job: held, text: "x".repeat(1001) }), words.textTooLong("1000"));
   assert.equal(await refusal("act", { job: taken, action: "cancel" }), words.tooLate);
   assert.equal(await refusal("act", { job: taken, action: "approve" }), words.movedOn);
-  assert.match(
-    await refusal("act", { job: held, action: "dismiss" }),
-    /^only its receiver can dismiss 此交接;/,
-  );
+  assert.match(await refusal("act", { job: held, action: "dismiss" }), /^只有接收方能\S+ 此交接；/);
 });

@@ -45,6 +45,7 @@ test("replay gives the bytes that the target's model received, with DSH running 
   await cli(dsh, "rebuild");
   assert.deepEqual(jobsIn(await dsh.prompt(target, "Again.")), jobs);
   await dsh.stop("SIGKILL");
+  await dsh.stopEngine();
   assert.deepEqual(await replays(), received);
   assert.equal(dsh.model.all("summary").length, requests);
 
@@ -90,10 +91,10 @@ test("send, cancel and forget reach the running engine, and retention follows a 
 
 const faults = {
   newer: [
-    /format 2.*upgrade Sideband/,
+    /format 3.*upgrade Sideband/,
     (database) => {
       using db = new DatabaseSync(database);
-      db.exec("PRAGMA user_version = 2");
+      db.exec("PRAGMA user_version = 3");
     },
   ],
   "cut-off": [
@@ -108,6 +109,7 @@ for (const [kind, [message, spoil]] of Object.entries(faults)) {
     const [source, target] = [await dsh.session("Source", "Only fact-stored."), await dsh.session("Target")];
     const job = await dsh.send(source, target, "delivered");
     await dsh.stop();
+    await dsh.stopEngine();
     const database = join(dsh.store, "sideband.db");
     const db = new DatabaseSync(database);
     db.exec("PRAGMA wal_checkpoint(TRUNCATE)");

@@ -30,9 +30,8 @@ async function arrivesOnce(target, job) {
 }
 
 async function reloadRow() {
-  const engine = await dsh.enginePid();
   dsh.configure({ settings: { maxRetainedJobs: 201 }, relay: false, plugins });
-  await until("a new engine", () => dsh.engines().some((pid) => pid !== engine));
+  await dsh.settingIs("maxRetainedJobs", 201);
 }
 
 for (const [what, interrupt] of Object.entries({

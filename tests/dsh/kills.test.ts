@@ -8,6 +8,7 @@ import { createHash } from "node:crypto";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { startDsh } from "../support/dsh.ts";
+import { kill } from "../support/engines.ts";
 import { jobsIn } from "../support/model.ts";
 import { until } from "../support/wait.ts";
 
@@ -56,8 +57,7 @@ async function killAmidWork(dsh, sessions, jobs, victim) {
   const users = Promise.all([work(), work()]);
   await Promise.race([users, due.promise]);
   alive = false;
-  const engines = victim === "DSH" ? [] : dsh.engines();
-  for (const pid of engines) process.kill(pid, "SIGKILL");
+  if (victim !== "DSH") kill(dsh.engines());
   if (victim !== "engine") await dsh.restart("SIGKILL");
   await users;
 }

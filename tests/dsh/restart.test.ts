@@ -1,12 +1,28 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { connect } from "node:net";
 import { test } from "node:test";
 import { startDsh } from "../support/dsh.ts";
 import { jobsIn, turnOf } from "../support/model.ts";
+import { until } from "../support/wait.ts";
+
+/** Greets the engine as a later release would, to which it makes way. */
+async function upgradeEngine(dsh) {
+  const engine = JSON.parse((await dsh.cli("start", "--json")).stdout);
+  const client = connect(engine.socket);
+  const params = { version: "99.0.0", environment: {} };
+  client.write(`${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "hello", params })}\n`);
+  const [welcome] = await once(client, "data");
+  client.destroy();
+  assert.equal(JSON.parse(welcome).result.isLeaving, true);
+  await until("the next engine", async () => (await dsh.enginePid()) !== engine.process);
+}
 
 for (const [how, interrupt] of Object.entries({
   "DSH is stopped": (dsh) => dsh.restart("SIGTERM"),
   "DSH is killed": (dsh) => dsh.restart("SIGKILL"),
   "the engine is killed": (dsh) => dsh.killEngine(),
+  "the engine is upgraded": upgradeEngine,
 })) {
   test(`every acknowledged job arrives exactly once when ${how}`, async (t) => {
     const dsh = await startDsh(t, { settings: { concurrency: 1 } });

@@ -91,9 +91,8 @@ test("an endpoint gets the key that apiKeyEnv names, also after an edit, and the
   const [source, target] = [await dsh.session("Source", "Use fact-redis."), await dsh.session("Target")];
   await dsh.send(source, target, "delivered");
 
-  const engine = await dsh.enginePid();
   dsh.configure({ settings: { ...settings, apiKeyEnv: "SECOND_KEY" } });
-  await until("a new engine", () => dsh.engines().some((pid) => pid !== engine));
+  await dsh.settingIs("apiKeyEnv", "SECOND_KEY");
   await dsh.send(source, `${target} --focus again`, "delivered");
 
   const keys = endpoint.requests.map(({ headers }) => headers.authorization);
