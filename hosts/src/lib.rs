@@ -15,6 +15,7 @@ mod injected;
 mod json;
 mod lines;
 pub mod own_words;
+pub mod plugin;
 mod transcript;
 pub mod work;
 
