@@ -33,7 +33,7 @@ use crate::{
     relay_setup::Setups,
     runs::Runs,
     services::Services,
-    settings::Settings,
+    settings::{AgentSends, Settings},
     summarize::Summarize,
 };
 
@@ -224,6 +224,11 @@ impl Engine {
     /// The conversation that a person names as a source; with no name, the one that they last worked in here.
     pub async fn find_source(&self, principal: &Principal, name: Option<&Target>) -> Result<Address> {
         sources::find(&self.services, principal, name).await
+    }
+
+    /// Whether what `principal` sends waits for the user's approval.
+    pub fn holds_for_review(&self, principal: &Principal) -> bool {
+        authorize::agent_sends(&self.services, principal) == AgentSends::Review
     }
 
     /// Freezes a conversation, to send from it.

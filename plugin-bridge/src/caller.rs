@@ -8,10 +8,11 @@ use std::{
 };
 
 use sideband_actors::{
-    Attachment, ClaimRequest, Claimed, Engine, Order, Principal, Queued, Result, Submission,
+    Attachment, ClaimRequest, Claimed, Engine, Order, Principal, Queued, Result, Submission, Target,
     ports::{Environment, Opened},
 };
 use sideband_events::{Address, Proof};
+use sideband_projections::Refusal;
 use tokio_util::sync::CancellationToken;
 
 use crate::{agents::Homes, rpc::Peer};
@@ -59,6 +60,21 @@ impl Caller {
         let prints = queued.iter().filter(|job| job.target.address == Address::Stdout);
         self.prints.borrow_mut().extend(prints.map(|job| job.id.clone()));
         Ok(queued)
+    }
+
+    /// Queues a handoff from `source` to the principal's own conversation.
+    pub async fn pull(
+        &self,
+        request: String,
+        principal: Principal,
+        source: &Target,
+        order: Order,
+    ) -> Result<Vec<Queued>> {
+        let source = self.engine.find_source(&principal, Some(source)).await?;
+        let opened = self.engine.open(&principal, &source).await?;
+        let (host, id) = principal.conversation().and_then(Address::conversation).ok_or(Refusal::NoTarget)?;
+        let order = Order { targets: vec![Target::Conversation(host, id.into())], ..order };
+        self.send(request, principal, opened, order).await
     }
 
     pub async fn claim(&self, request: ClaimRequest) -> Result<Claimed> {

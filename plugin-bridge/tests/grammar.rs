@@ -4,9 +4,9 @@ use proptest::{
     prelude::*,
     test_runner::{Config, RngSeed},
 };
-use sideband_actors::{Order, Target};
-use sideband_bridge::grammar::{Command, parse, target};
-use sideband_events::{Delivery, Route, Scope};
+use sideband_actors::{Order, Target, With};
+use sideband_bridge::grammar::{Command, line_of, parse, target};
+use sideband_events::{Delivery, HostKind, Route, Scope};
 use sideband_projections::Action;
 
 #[track_caller]
@@ -15,6 +15,10 @@ fn order(line: &str) -> Order {
         Ok(Command::Send(order)) => order,
         other => panic!("{line}: {other:?}"),
     }
+}
+
+fn session(name: &str) -> Target {
+    Target::Conversation(HostKind::Dsh, name.into())
 }
 
 fn agent(name: &str, folder: Option<&str>) -> Target {
@@ -64,7 +68,7 @@ fn syntax_is_forgiven() {
     assert_eq!(
         clean,
         Order {
-            targets: vec![Target::Session("abc123".into())],
+            targets: vec![session("abc123")],
             scope: Some(Scope::Last(5)),
             focus: None,
             delivery: Some(Delivery::Wakeup),
@@ -76,8 +80,8 @@ fn syntax_is_forgiven() {
     for line in [
         "SEND session：ABC123 --last ５ --WAKEUP －－no－model —preview",
         "\u{FEFF} Session: abc123\n--last=5 –delivery=Wakeup --nomodel -preview --last 5",
-        "--last = 5 --delivery \"wake-up\" --to abc123 ——no_model --preview",
-        "ｓｅｎｄ\u{A0}abc123， --last：5 --wakeup --no-model --preview",
+        "--last = 5 --delivery \"wake-up\" --to dsh:abc123 ——no_model --preview",
+        "ｓｅｎｄ\u{A0}ｓｅｓｓｉｏｎ：abc123， --last：5 --wakeup --no-model --preview",
     ] {
         assert_eq!(order(line), clean, "{line}");
     }
@@ -99,15 +103,15 @@ fn targets_come_in_every_form() {
             agent("codex", None),
             named("New"),
             Target::New,
-            named("a b"),
-            Target::Session("abc123".into()),
+            session("a b"),
+            named("abc123"),
             named("发布"),
         ]
     );
     let whole = ["DB migration", "@DB migration", " session:abc ", "agent:Cursor", "new"].map(target);
     assert_eq!(
         whole,
-        [named("DB migration"), named("DB migration"), named("abc"), agent("cursor", None), Target::New]
+        [named("DB migration"), named("DB migration"), session("abc"), agent("cursor", None), Target::New]
     );
 }
 
@@ -122,6 +126,63 @@ fn the_folder_of_an_agent_arrives_as_typed() {
         assert_eq!(order(&format!("{typed} --all")).targets, [agent("codex", Some(folder))], "{typed}");
     }
     assert_eq!(target("agent:codex@/My Code/shop"), agent("codex", Some("/My Code/shop")));
+}
+
+#[test]
+fn a_conversation_is_named_with_its_host() {
+    let claude = |name: &str| Target::Conversation(HostKind::ClaudeCode, name.into());
+    assert_eq!(
+        order("claude:ＡＢＣ123 Claude-Code：“Fix it” codex:Billing").targets,
+        [claude("abc123"), claude("Fix it"), Target::Conversation(HostKind::Codex, "Billing".into())]
+    );
+}
+
+#[test]
+fn with_takes_a_list_and_leaves_the_next_target() {
+    let both = With { work: true, originals: true, received: false };
+    for line in
+        ["new --with work,originals", "--with=Work， originals new", "--with work --with originals, new"]
+    {
+        let Order { with, targets, .. } = order(line);
+        assert_eq!((with, targets), (both, vec![Target::New]), "{line}");
+    }
+    assert_eq!(order("new --focus how it deals -with errors --with all").with, With::ALL);
+}
+
+#[test]
+fn nothing_in_a_note_is_syntax() {
+    let text = "use --all, not \"--last 3\" @bob\n  session:7";
+    let note = order(&format!("note session:abc123, \"a b\" --wakeup {text}"));
+    assert_eq!(note.targets, [session("abc123"), Target::Named("a b".into())]);
+    assert_eq!((note.note.as_deref(), note.delivery), (Some(text), Some(Delivery::Wakeup)));
+    assert_eq!(order("note abc123 --force is needed").note.as_deref(), Some("--force is needed"));
+}
+
+#[test]
+fn pull_continue_and_recall_have_their_own_words() {
+    let Ok(Command::Pull { source, order }) = parse("pull session:abc123 --focus which one?") else {
+        panic!()
+    };
+    assert_eq!((source, order.scope), (session("abc123"), Some(Scope::All)));
+    let to_claude = Command::Continue { host: Some(HostKind::ClaudeCode), summarize: true };
+    assert_eq!(parse("continue Claude Code —summarize"), Ok(to_claude));
+    let recall = |query: Option<&str>, message| {
+        Ok(Command::Recall { job: "sb-12".into(), query: query.map(Into::into), message, page: None })
+    };
+    assert_eq!(parse("recall sb-12 the --force flag"), recall(Some("the --force flag"), None));
+    assert_eq!(parse("recall sb-12 --message [７]"), recall(None, Some(7)));
+    assert_eq!(parse("dismiss ALL"), Ok(Command::DismissAll));
+}
+
+#[test]
+fn what_a_shell_has_split_means_what_was_typed() {
+    let split =
+        |words: &[&str]| parse(&line_of(&words.iter().map(|word| word.to_string()).collect::<Vec<_>>()));
+    assert_eq!(
+        split(&["claude:Fix it", "agent:codex@/My Code", "--focus", "say \"hi\" --all twice", "--last", "3"]),
+        parse("claude:“Fix it” agent:codex@“/My Code” --focus 「say \"hi\" --all twice」 --last 3")
+    );
+    assert_eq!(split(&["note", "a b", "it is", "done"]), parse("note “a b” it is done"));
 }
 
 #[test]
@@ -165,6 +226,10 @@ fn an_error_names_the_word_and_the_fix() {
         ("targets all", "\"all\"", "nothing more"),
         ("cancel --all", "--all", "does not take"),
         ("dismiss", "dismiss", "needs a job"),
+        ("new --with tools", "tools", "work, originals"),
+        ("note abc123", "note", "then text"),
+        ("pull --focus why", "pull", "one source"),
+        ("continue cursor", "cursor", "claude-code or codex"),
     ] {
         let error = parse(line).unwrap_err().to_string();
         assert!(error.contains(word) && error.contains(fix), "{line}: {error}");

@@ -374,7 +374,7 @@ refusals! {
         "invalid arguments: {why}",
         "参数无效：{why}";
     NothingGiven =>
-        "give `notes`, `messages` or both",
+        "give `notes`, `messages` or both, or set `conversation`",
         "请提供 `notes`、`messages` 或两者";
     LastIsZero =>
         "`last` must be 1 or more; leave it out to send every message",

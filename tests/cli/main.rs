@@ -2,6 +2,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod conversations;
 mod faults;
 mod files;
 mod interruptions;
@@ -10,3 +11,5 @@ mod life;
 mod projects;
 mod reuse;
 mod settings;
+mod transcripts;
+mod with;

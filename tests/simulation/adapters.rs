@@ -7,7 +7,7 @@ use std::rc::Rc;
 use async_trait::async_trait;
 use sideband_actors::ports::{
     self, Completion, ConversationInfo, Creator, Directory, Environment, Host, HostError, HostResult, Mail,
-    MemberInfo, MemberMessage, ModelError, ModelName, ModelRequest, Models, NewConversation, Page,
+    MemberInfo, MemberMessage, ModelError, ModelName, ModelRequest, Models, NewConversation, Opened, Page,
     RecordQuery, Records, RoomInfo, Rooms, Sought, Span, Summarizers, VisibleMessage, Wake, Waker,
 };
 use sideband_events::{HostKind, Route, receipt::Evidence, snapshot::Role};
@@ -148,6 +148,10 @@ impl Directory for Adapter {
     async fn permission(&self, _: String) -> HostResult<Option<Permission>> {
         self.call(|_| Ok(Some(Permission::ReadOnly))).await
     }
+
+    async fn open(&self, _: String) -> HostResult<Opened> {
+        unreachable!("each order comes with its conversation")
+    }
 }
 
 #[async_trait(?Send)]
@@ -199,9 +203,10 @@ impl Waker for Adapter {
 #[async_trait(?Send)]
 impl Creator for Adapter {
     async fn create(&self, new: NewConversation) -> HostResult<()> {
-        self.judge_load(&new.like);
+        let like = new.like.as_ref().expect("only a Session asks for a new one");
+        self.judge_load(like);
         let create = |world: &mut World| {
-            let project = self.load(world, &new.like)?.project;
+            let project = self.load(world, like)?.project;
             let session = Conversation { holder: self.process, ..Conversation::new(self.kind, project) };
             world.conversations.entry(new.id.clone()).or_insert(session);
             Ok(())

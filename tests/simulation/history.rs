@@ -113,6 +113,7 @@ fn with_engine<T>(
         folder: life.folders.store(),
         open_reader: Arc::new(move || Ok(Connection::open(&uri)?)),
         summarizers: Rc::new(life.clone()),
+        hosts: Vec::new(),
         clock: clock.clone(),
         is_running: Rc::new(move |process| world.borrow().processes.contains_key(&process)),
         has_threads: false,

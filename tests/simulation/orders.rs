@@ -41,7 +41,7 @@ pub fn any(life: &Life) -> Rc<Request> {
         TargetKind::Room if sender == Sender::Person => Target::Room(ROOM.into()),
         TargetKind::NewSession if sender == Sender::Person => Target::New,
         TargetKind::SharedInbox => agent.clone(),
-        _ => Target::Session(rng.choice(TARGETS).unwrap().into()),
+        _ => Target::Conversation(HostKind::Dsh, rng.choice(TARGETS).unwrap().into()),
     };
     let targets: Vec<_> = (0..target_count).map(target).collect();
     let endpoint = Route::Endpoint { url: "http://127.0.0.1".into(), model: "model".into(), key_env: None };
@@ -67,7 +67,7 @@ pub fn any(life: &Life) -> Rc<Request> {
 pub fn backlog(life: &Life) -> [Rc<Request>; 3] {
     [(4_790, Delivery::Quiet), (4_790, Delivery::Quiet), (1, Delivery::Wakeup)].map(|(words, delivery)| {
         let order = Order {
-            targets: vec![Target::Session(TARGETS[0].into())],
+            targets: vec![Target::Conversation(HostKind::Dsh, TARGETS[0].into())],
             delivery: Some(delivery),
             route: Some(Route::Verbatim),
             ..Order::default()

@@ -40,7 +40,7 @@ impl People {
         let Some((job, request)) = recent else { return self.clone().send(orders::any(&self.life)).await };
         // Most deeds concern a conversation that mail is on its way to.
         let conversation: String = match rng.choice(&request.order.targets).filter(|_| rng.u32(..5) > 0) {
-            Some(Target::Session(id)) => id.clone(),
+            Some(Target::Conversation(HostKind::Dsh, id)) => id.clone(),
             Some(Target::Room(_)) => rng.choice(MEMBERS).unwrap().into(),
             Some(Target::Agent { .. }) => rng.choice(CODEX).unwrap().0.into(),
             _ => rng.choice(self.life.world().conversations.keys()).unwrap().clone(),

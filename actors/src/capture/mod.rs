@@ -13,7 +13,7 @@ use std::{collections::BTreeMap, rc::Rc, sync::Arc};
 
 use actix::{Actor, Context, Handler, ResponseFuture};
 use futures::future::try_join;
-use sideband_events::{Address, Author, HostKind, Scope};
+use sideband_events::{Author, HostKind, Scope};
 use sideband_projections::{Refusal, jobs, words::shorten};
 use sideband_redact::redact;
 
@@ -63,12 +63,9 @@ async fn prepare(services: &Services, submission: &Submission) -> Result<Admissi
     if !is_from_dsh {
         settings.drop_unset_key_variable(&submission.environment);
     }
-    let scope = match (order.scope, &source.address) {
-        _ if order.note.is_some() => Scope::Note,
-        (Some(scope), _) => scope,
-        // A client chose the messages that it gave, so all of them count.
-        (None, Address::Agent(_)) => Scope::All,
-        (None, _) => Scope::Last(settings.default_last_messages),
+    let scope = match order.note {
+        Some(_) => Scope::Note,
+        None => order.scope.unwrap_or(Scope::Last(settings.default_last_messages)),
     };
     check(order, scope, &settings)?;
 

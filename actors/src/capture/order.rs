@@ -20,7 +20,7 @@ use crate::{
 #[serde(rename_all = "camelCase", default)]
 pub struct Order {
     pub targets: Vec<Target>,
-    /// Absent: the last `defaultLastMessages`, or all that a client gave.
+    /// Absent: the last `defaultLastMessages`, and back to the user's latest request.
     pub scope: Option<Scope>,
     pub focus: Option<String>,
     /// Absent: quiet, except to a Room.

@@ -91,7 +91,9 @@ fn a_seal_outlasts_a_retry() {
 #[test]
 fn an_edit_or_a_fresh_summary_breaks_the_seal() {
     let job = Story::summarized(json!({ "preview": true })).given([Command::Seal(SEAL)]);
-    for command in [Command::Edit { body: TEXT, redacted: 0 }, Command::Retry(Route::BuiltIn)] {
+    for command in
+        [Command::Edit { body: TEXT, redacted: 0, keeps_originals: false }, Command::Retry(Route::BuiltIn)]
+    {
         assert_eq!(job.clone().given([command]).job().seal, None);
     }
 }

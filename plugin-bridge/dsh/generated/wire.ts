@@ -12,6 +12,9 @@ export interface EngineMethods {
   wakeDropped: { params: WakeDropped; result: null };
   runChanged: { params: RunChanged; result: null };
   submit: { params: Submit; result: Array<Queued> };
+  findSource: { params: FindSource; result: Address };
+  sendFrom: { params: SendFrom; result: Array<Queued> };
+  recall: { params: Recall; result: Recalled };
   targets: { params: ListTargets; result: Array<TargetInfo> };
   show: { params: ShowJob; result: Shown };
   awaitJob: { params: AwaitJob; result: Status };
@@ -19,6 +22,7 @@ export interface EngineMethods {
   claim: { params: ClaimRequest; result: Claimed };
   endClaim: { params: EndClaim; result: null };
   command: { params: SlashCommand; result: Reply };
+  typed: { params: TypedCommand; result: Reply };
   register: { params: Register; result: null };
   callTool: { params: CallTool; result: ToolResult };
   forget: { params: Forget; result: Forgotten };
@@ -58,6 +62,9 @@ export interface HostMethods {
   url: { params: GetUrl; result: string | null };
   readConversation: { params: ReadConversation; result: Page };
   countConversation: { params: CountConversation; result: number };
+  readWork: { params: ReadWork; result: Work };
+  openConversation: { params: OpenConversation; result: OpenedConversation };
+  closeConversation: { params: CloseConversation; result: null };
   trace: { params: TraceLine; result: null };
 }
 
@@ -87,6 +94,11 @@ export type Action = "cancel" | "retry" | "approve" | "dismiss" | "wake";
  * One end of a handoff, written as `kind:name`.
  */
 export type Address = string;
+
+/**
+ * What becomes of a handoff that a Session's model sends.
+ */
+export type AgentSends = "review" | "allow" | "off";
 
 export type AskKind = "approval" | "question";
 
@@ -130,9 +142,11 @@ id: string, principal: Principal, name: string,
 arguments: Record<string, unknown>, };
 
 /**
- * What someone may have meant.
+ * What someone may have meant, with what tells it from the others.
  */
-export type Candidates = Array<Party>;
+export type Candidate = { folder: string | null, lastActive: string | null, firstPrompt: string | null, address: Address, title: string | null, };
+
+export type Candidates = Array<Candidate>;
 
 export type Capsule = { job: string, text: string, 
 /**
@@ -180,6 +194,13 @@ export type Claimed = { capsules: Array<Capsule>,
  */
 left: number, };
 
+export type CloseConversation = { capture: string, };
+
+/**
+ * How a command ended.
+ */
+export type CommandOutcome = "succeeded" | { "failed": { exitCode: number | null, } } | "unknown";
+
 export type Complete = { model: ModelName, request: ModelRequest, };
 
 /**
@@ -215,6 +236,10 @@ export type Conflict = "unknown" | { "state": State } | "claimed" | "erased";
 
 export type ConversationInfo = { id: string, title: string | null, 
 /**
+ * Its beginning, which is not redacted, and may have been rewound. It is for telling conversations apart.
+ */
+firstPrompt?: string, 
+/**
  * The workspace's folder.
  */
 cwd: string | null, running: boolean, 
@@ -222,6 +247,10 @@ cwd: string | null, running: boolean,
  * The host that answers has it open.
  */
 loaded: boolean, archived: boolean, subagent: boolean, 
+/**
+ * A script started it, and no person.
+ */
+scripted?: boolean, 
 /**
  * It has had no turn, so DSH's sidebar hides it.
  */
@@ -265,7 +294,11 @@ ok: boolean, node: NodeCheck, package: RelayPackage, launcher: LauncherCheck, wo
 /**
  * Replaces the text of a capsule in review.
  */
-export type EditJob = { principal: Principal, job: string, text: string, };
+export type EditJob = { principal: Principal, job: string, text: string, 
+/**
+ * Absent: the originals do not go with an edited capsule.
+ */
+keepsOriginals?: boolean, };
 
 /**
  * Ends the claim of a reader that keeps no record. If it hangs up first, the capsules go back.
@@ -348,6 +381,15 @@ before: string | null,
 after: string, };
 
 /**
+ * The conversation that a person names as a source.
+ */
+export type FindSource = { principal: Principal, 
+/**
+ * Absent: the one that they last worked in, in this project.
+ */
+name: Target | null, };
+
+/**
  * Erases the text of finished jobs and runs.
  */
 export type Forget = { principal: Principal, 
@@ -414,7 +456,7 @@ export type HandoffForm = {
 /**
  * Addresses, or `new`.
  */
-targets: Array<string>, scope?: Scope, focus?: string, delivery?: Delivery, preview: boolean, };
+targets: Array<string>, scope?: Scope, focus?: string, delivery?: Delivery, preview: boolean, with?: With, };
 
 /**
  * A client's first request. Its shape and its answer's never change, so that any two versions can meet.
@@ -563,6 +605,19 @@ direct: boolean, exists: boolean,
  */
 shell: boolean, };
 
+/**
+ * What the sender may expect to be in a handoff, and is not.
+ */
+export type LeftOut = { 
+/**
+ * Messages before the default scope.
+ */
+earlier: boolean, 
+/**
+ * Capsules that the source received.
+ */
+received: boolean, };
+
 export type ListConversations = { 
 /**
  * Absent: all of them.
@@ -606,12 +661,23 @@ export type NewConversation = { id: string, title: string,
 /**
  * The conversation whose workspace and agent preset it takes.
  */
-like: string, };
+like: string | null, 
+/**
+ * Its workspace, where it is like no other.
+ */
+folder: string | null, };
 
 /**
  * The Node that runs DSH.
  */
 export type NodeCheck = { version: string | null, execPath: string | null, available: boolean, };
+
+/**
+ * Freezes a conversation without loading it, until [`CloseConversation`] or the end of the connection.
+ */
+export type OpenConversation = { conversation: string, };
+
+export type OpenedConversation = { source: Source, capture: string, boundary: number, };
 
 /**
  * What to send, and where.
@@ -632,7 +698,11 @@ route: Route | null,
 /**
  * Settings for this order alone, as they were typed.
  */
-set: { [key in string]: string }, };
+set: { [key in string]: string }, with: With, 
+/**
+ * Text to send as it is, in the place of any message.
+ */
+note: string | null, };
 
 export type Page = { messages: Array<VisibleMessage>, 
 /**
@@ -697,7 +767,11 @@ conversation?: Address, } } | "word";
 /**
  * A job that is on disk.
  */
-export type Queued = { id: string, target: Party, };
+export type Queued = { id: string, source: Party, target: Party, 
+/**
+ * Where the source works.
+ */
+folder: string | null, leftOut: LeftOut, };
 
 /**
  * How far a prompt got.
@@ -710,9 +784,34 @@ export type Reached = "nothing" | "queue" | "model";
 export type ReadConversation = { capture: string, span: Span, };
 
 /**
+ * The span's `skip` is 0.
+ */
+export type ReadWork = { capture: string, span: Span, };
+
+/**
  * Makes every projection anew from the log. The answer is the number of events.
  */
 export type Rebuild = { principal: Principal, };
+
+export type Recall = { principal: Principal, 
+/**
+ * An id or a prefix.
+ */
+job: string, query: string | null, 
+/**
+ * The position that a built-in capsule shows. The oldest is 1.
+ */
+message: number | null, 
+/**
+ * Of a message that is too long for one answer. The first is 1.
+ */
+page: number | null, };
+
+export type Recalled = { job: string, 
+/**
+ * The positions of the messages that `text` quotes, the best match first.
+ */
+messages: Array<number>, text: string, };
 
 /**
  * A `look` at this conversation may have a new answer.
@@ -725,7 +824,7 @@ export type RecordQuery = { conversation: string, sought: Sought,
  */
 jobs: Array<string>, };
 
-export type Refusal = { "kind": "commandTooLong" } | { "kind": "unknownCommand", typed: Typed, nearest: string, } | { "kind": "optionNotTaken", verb: string, typed: Typed, } | { "kind": "secondJob", verb: string, typed: Typed, } | { "kind": "strayWord", verb: string, typed: Typed, } | { "kind": "jobNeeded", verb: string, } | { "kind": "focusTwice" } | { "kind": "focusNeeded" } | { "kind": "valueNotTaken", typed: Typed, } | { "kind": "contradiction", one: string, other: string, } | { "kind": "countNeeded" } | { "kind": "notACount", typed: string, } | { "kind": "deliveryNeeded" } | { "kind": "unknownDelivery", typed: Typed, } | { "kind": "misspeltOption", typed: Typed, nearest: string, } | { "kind": "optionInFocus", typed: Typed, } | { "kind": "unknownOption", typed: Typed, } | { "kind": "nameNeeded", prefix: string, } | { "kind": "titleNeeded" } | { "kind": "unclosedQuote" } | { "kind": "noTarget" } | { "kind": "noTargetBeforeFocus" } | { "kind": "tooManyTargets", max: number, } | { "kind": "focusTooLong", chars: number, max: number, } | { "kind": "countOutOfRange", count: number, max: number, } | { "kind": "noModel" } | { "kind": "unusableSummarizer", why: string, } | { "kind": "tooManyPending", pending: number, max: number, } | { "kind": "nothingNew", target: Party, } | { "kind": "noMessages" } | { "kind": "ambiguousTarget", typed: Typed, count: number, candidates: Candidates, } | { "kind": "targetIsSender", target: Party, candidates: Candidates, } | { "kind": "targetIsSubagent", target: Party, candidates: Candidates, } | { "kind": "targetIsArchived", target: Party, candidates: Candidates, } | { "kind": "unquotedTitle", typed: Typed, candidates: Candidates, } | { "kind": "prefixTooShort", typed: Typed, min: number, candidates: Candidates, } | { "kind": "unknownTitle", typed: Typed, candidates: Candidates, } | { "kind": "unknownId", typed: Typed, candidates: Candidates, } | { "kind": "newNeedsSession" } | { "kind": "roomsOff" } | { "kind": "roomNeedsLeader" } | { "kind": "noRoomPlugin" } | { "kind": "unknownRoom", typed: Typed, candidates: Candidates, } | { "kind": "alwaysWakes" } | { "kind": "noMembers", target: Party, } | { "kind": "targetIsClient", target: Address, } | { "kind": "unknownClient", typed: Typed, candidates: Candidates, } | { "kind": "noSuchFolder", folder: string, } | { "kind": "projectNeeded", target: Address, } | { "kind": "cannotWake", target: Party, } | { "kind": "holderUnknown", conversation: Address, host: HostKind, } | { "kind": "unknownJob", typed: Typed, } | { "kind": "ambiguousJob", typed: Typed, ids: Array<string>, } | { "kind": "noJobFits", action: Action, } | { "kind": "onlyTheReceiver", action: Action, job: string, } | { "kind": "onlyTheSender", action: Action, job: string, } | { "kind": "cannotAct", action: Action, job: string, conflict: Conflict, } | { "kind": "cannotEdit", job: string, conflict: Conflict, } | { "kind": "jobMovedOn", job: string, conflict: Conflict, } | { "kind": "mayHaveRun", action: Action, } | { "kind": "emptyEdit" } | { "kind": "editTooLong", chars: number, max: number, } | { "kind": "editOverTargetLimit", excess: number, target: Address, } | { "kind": "cancelledEarlier", job: string, } | { "kind": "alreadyReceived", job: string, target: Party, } | { "kind": "alreadyDismissed", job: string, } | { "kind": "mayHaveBeenSeen", job: string, reason: string, } | { "kind": "alreadyFailed", job: string, reason: string, } | { "kind": "cancelUndecided", job: string, target: Party, } | { "kind": "alreadySent", job: string, target: Party, reason: string, } | { "kind": "forgetUnfinishedJob", job: string, conflict: Conflict, } | { "kind": "forgetUnfinishedRun", run: string, conflict: RunConflict, } | { "kind": "nothingToForget", id: string, } | { "kind": "onlyAPerson" } | { "kind": "onlyAClient" } | { "kind": "notTheSource", source: Address, } | { "kind": "wrongProof" } | { "kind": "invalidClientName", max: number, } | { "kind": "projectOutOfReach" } | { "kind": "workspaceOutOfReach", roots: string, } | { "kind": "noRoots" } | { "kind": "wakeAbovePermission", target: Party, max: string, } | { "kind": "wakeLimit", target: Party, count: number, minutes: number, } | { "kind": "unknownTool", typed: Typed, } | { "kind": "invalidArguments", why: string, } | { "kind": "nothingGiven" } | { "kind": "lastIsZero" } | { "kind": "permissionAboveMax", permission: string, max: string, } | { "kind": "promptAbovePermission", session: string, max: string, } | { "kind": "unknownRun", typed: Typed, } | { "kind": "cannotSteer", run: string, conflict: RunConflict, } | { "kind": "cannotCancelRun", run: string, conflict: RunConflict, } | { "kind": "runEndedFirst", status: string, } | { "kind": "runStillStopping", run: string, } | { "kind": "tooManySteers", run: string, max: number, } | { "kind": "steerLost", detail: string, } | { "kind": "steerUndecided" } | { "kind": "notOwnSession" } | { "kind": "otherWorkspace", session: string, workspace: string, } | { "kind": "sessionBusy", session: string, } | { "kind": "sessionGone", session: string, } | { "kind": "runStillGoing", run: string, } | { "kind": "tooManyRuns", max: number, } | { "kind": "emptyTask" } | { "kind": "taskTooLong", chars: number, max: number, } | { "kind": "taskLinksSession" } | { "kind": "invalidSettings", why: string, } | { "kind": "invalidSettingsFile", path: string, why: string, } | { "kind": "setupFailed", why: string, } | { "kind": "olderThanEngine", client: string, engine: string, };
+export type Refusal = { "kind": "commandTooLong" } | { "kind": "unknownCommand", typed: Typed, nearest: string, } | { "kind": "optionNotTaken", verb: string, typed: Typed, } | { "kind": "secondJob", verb: string, typed: Typed, } | { "kind": "strayWord", verb: string, typed: Typed, } | { "kind": "jobNeeded", verb: string, } | { "kind": "focusTwice" } | { "kind": "focusNeeded" } | { "kind": "valueNotTaken", typed: Typed, } | { "kind": "contradiction", one: string, other: string, } | { "kind": "countNeeded" } | { "kind": "notACount", typed: string, } | { "kind": "deliveryNeeded" } | { "kind": "unknownDelivery", typed: Typed, } | { "kind": "misspeltOption", typed: Typed, nearest: string, } | { "kind": "optionInFocus", typed: Typed, } | { "kind": "unknownOption", typed: Typed, } | { "kind": "nameNeeded", prefix: string, } | { "kind": "titleNeeded" } | { "kind": "unclosedQuote" } | { "kind": "noTarget" } | { "kind": "noTargetBeforeFocus" } | { "kind": "tooManyTargets", max: number, } | { "kind": "focusTooLong", chars: number, max: number, } | { "kind": "countOutOfRange", count: number, max: number, } | { "kind": "noModel" } | { "kind": "unusableSummarizer", why: string, } | { "kind": "tooManyPending", pending: number, max: number, } | { "kind": "nothingNew", target: Party, } | { "kind": "noMessages" } | { "kind": "ambiguousTarget", typed: Typed, count: number, candidates: Candidates, } | { "kind": "targetIsSender", target: Party, candidates: Candidates, } | { "kind": "targetIsSubagent", target: Party, candidates: Candidates, } | { "kind": "targetIsArchived", target: Party, candidates: Candidates, } | { "kind": "prefixTooShort", typed: Typed, min: number, candidates: Candidates, } | { "kind": "unknownSession", typed: Typed, candidates: Candidates, } | { "kind": "unknownConversation", typed: Typed, host: HostKind, candidates: Candidates, } | { "kind": "latestIsNoTarget", candidates: Candidates, } | { "kind": "notASource" } | { "kind": "sourceIsSubagent", source: Party, } | { "kind": "noLatest", folder: string, } | { "kind": "severalLatest", candidates: Candidates, } | { "kind": "unreadableSource", source: Address, why: string, } | { "kind": "newNeedsFolder" } | { "kind": "cannotStart", host: HostKind, why: string, } | { "kind": "noteTooLong", chars: number, max: number, } | { "kind": "noteNeeded" } | { "kind": "oneSourceNeeded" } | { "kind": "unknownPart", typed: Typed, } | { "kind": "unknownHost", typed: Typed, } | { "kind": "queryNeeded" } | { "kind": "noOriginals", job: string, } | { "kind": "originalsErased", job: string, } | { "kind": "notYetReceived", job: string, } | { "kind": "noSuchMessage", count: number, } | { "kind": "noSuchPage", count: number, } | { "kind": "roomsOff" } | { "kind": "roomNeedsLeader" } | { "kind": "noRoomPlugin" } | { "kind": "unknownRoom", typed: Typed, candidates: Candidates, } | { "kind": "alwaysWakes" } | { "kind": "noMembers", target: Party, } | { "kind": "targetIsClient", target: Address, } | { "kind": "unknownClient", typed: Typed, candidates: Candidates, } | { "kind": "noSuchFolder", folder: string, } | { "kind": "projectNeeded", target: Address, } | { "kind": "cannotWake", target: Party, } | { "kind": "holderUnknown", conversation: Address, host: HostKind, } | { "kind": "unknownJob", typed: Typed, } | { "kind": "ambiguousJob", typed: Typed, ids: Array<string>, } | { "kind": "noJobFits", action: Action, } | { "kind": "onlyTheReceiver", action: Action, job: string, } | { "kind": "onlyTheSender", action: Action, job: string, } | { "kind": "cannotAct", action: Action, job: string, conflict: Conflict, } | { "kind": "cannotEdit", job: string, conflict: Conflict, } | { "kind": "jobMovedOn", job: string, conflict: Conflict, } | { "kind": "mayHaveRun", action: Action, } | { "kind": "emptyEdit" } | { "kind": "editTooLong", chars: number, max: number, } | { "kind": "editOverTargetLimit", excess: number, target: Address, } | { "kind": "cancelledEarlier", job: string, } | { "kind": "alreadyReceived", job: string, target: Party, } | { "kind": "alreadyDismissed", job: string, } | { "kind": "mayHaveBeenSeen", job: string, reason: string, } | { "kind": "alreadyFailed", job: string, reason: string, } | { "kind": "cancelUndecided", job: string, target: Party, } | { "kind": "alreadySent", job: string, target: Party, reason: string, } | { "kind": "forgetUnfinishedJob", job: string, conflict: Conflict, } | { "kind": "forgetUnfinishedRun", run: string, conflict: RunConflict, } | { "kind": "nothingToForget", id: string, } | { "kind": "onlyAPerson" } | { "kind": "onlyAClient" } | { "kind": "notTheSource", source: Address, } | { "kind": "wrongProof" } | { "kind": "invalidClientName", max: number, } | { "kind": "projectOutOfReach" } | { "kind": "workspaceOutOfReach", roots: string, } | { "kind": "noRoots" } | { "kind": "wakeAbovePermission", target: Party, max: string, } | { "kind": "wakeAboveOwnPermission", target: Party, } | { "kind": "agentSendsOff" } | { "kind": "conversationUnknown" } | { "kind": "conversationOrText" } | { "kind": "wakeLimit", target: Party, count: number, minutes: number, } | { "kind": "unknownTool", typed: Typed, } | { "kind": "invalidArguments", why: string, } | { "kind": "nothingGiven" } | { "kind": "lastIsZero" } | { "kind": "permissionAboveMax", permission: string, max: string, } | { "kind": "promptAbovePermission", session: string, max: string, } | { "kind": "unknownRun", typed: Typed, } | { "kind": "cannotSteer", run: string, conflict: RunConflict, } | { "kind": "cannotCancelRun", run: string, conflict: RunConflict, } | { "kind": "runEndedFirst", status: string, } | { "kind": "runStillStopping", run: string, } | { "kind": "tooManySteers", run: string, max: number, } | { "kind": "steerLost", detail: string, } | { "kind": "steerUndecided" } | { "kind": "notOwnSession" } | { "kind": "otherWorkspace", session: string, workspace: string, } | { "kind": "sessionBusy", session: string, } | { "kind": "sessionGone", session: string, } | { "kind": "runStillGoing", run: string, } | { "kind": "tooManyRuns", max: number, } | { "kind": "emptyTask" } | { "kind": "taskTooLong", chars: number, max: number, } | { "kind": "taskLinksSession" } | { "kind": "invalidSettings", why: string, } | { "kind": "invalidSettingsFile", path: string, why: string, } | { "kind": "setupFailed", why: string, } | { "kind": "olderThanEngine", client: string, engine: string, };
 
 /**
  * An MCP client gives its name, which makes `agent:<name>` a target.
@@ -852,7 +951,7 @@ members: Array<MemberInfo>, };
 /**
  * What writes the summary.
  */
-export type Route = { "kind": "host", provider: string, model: string, } | { "kind": "endpoint", url: string, model: string, keyEnv: string | null, } | { "kind": "builtIn" } | { "kind": "verbatim" };
+export type Route = { "kind": "host", provider: string, model: string, } | { "kind": "endpoint", url: string, model: string, keyEnv: string | null, } | { "kind": "login", host: HostKind, model: string | null, home: string, } | { "kind": "builtIn" } | { "kind": "verbatim" };
 
 /**
  * A look at this Session's run may have a new answer.
@@ -905,7 +1004,12 @@ answer: string | null, ask: [AskKind, string] | null, };
 /**
  * Which visible messages were asked for.
  */
-export type Scope = { "last": number } | "all" | "new";
+export type Scope = { "last": number } | "all" | "new" | "note";
+
+/**
+ * [`Submit`], for a conversation that the engine is to read from its host.
+ */
+export type SendFrom = { request: string, principal: Principal, source: Address, order: Order, };
 
 /**
  * The settings of row `sideband`. The `$data` bound in the schema is Ajv's extension.
@@ -942,7 +1046,7 @@ apiKeyEnv: string | null,
 /**
  * Days after which the text of finished jobs is erased.
  */
-retainTextDays: number | null, };
+retainTextDays: number | null, agentSends: AgentSends, };
 
 /**
  * What a setup did.
@@ -980,10 +1084,14 @@ reason: string | null, summarizer: string, messages: number, parts: number, part
 /**
  * The start of the capsule's content; absent until there is a capsule.
  */
-firstLine: string | null, members: Array<MemberStatus>, edited: boolean, erased: boolean, actions: Array<Action>, };
+firstLine: string | null, members: Array<MemberStatus>, edited: boolean, 
+/**
+ * The receiver may search the captured messages.
+ */
+originals: boolean, erased: boolean, actions: Array<Action>, };
 
 /**
- * `/sideband`, as the person in `source` typed it.
+ * `/sideband`, as the person in `source` typed it. Their host has frozen the conversation.
  */
 export type SlashCommand = { 
 /**
@@ -1060,7 +1168,11 @@ reason: string | null, summarizer: string, messages: number, parts: number, part
 /**
  * The start of the capsule's content; absent until there is a capsule.
  */
-firstLine: string | null, members: Array<MemberStatus>, edited: boolean, erased: boolean, actions: Array<Action>, };
+firstLine: string | null, members: Array<MemberStatus>, edited: boolean, 
+/**
+ * The receiver may search the captured messages.
+ */
+originals: boolean, erased: boolean, actions: Array<Action>, };
 
 /**
  * Has the engine finish its commits and exit. Unfinished jobs go on in the next.
@@ -1079,11 +1191,15 @@ export type Submit = {
 request: string, principal: Principal, source: Source, order: Order, capture: CaptureRef, };
 
 /**
- * A target, as named.
+ * A target or a source, as named.
  */
-export type Target = { "kind": "session", "name": string } | { "kind": "named", "name": string } | { "kind": "room", "name": string } | { "kind": "agent", "name": { name: string, folder: string | null, } } | { "kind": "new" } | { "kind": "stdout" };
+export type Target = { "kind": "conversation", "name": [HostKind, string] } | { "kind": "named", "name": string } | { "kind": "room", "name": string } | { "kind": "agent", "name": { name: string, folder: string | null, } } | { "kind": "fresh", "name": HostKind } | { "kind": "new" } | { "kind": "stdout" };
 
-export type TargetInfo = { state: TargetState, workspace: string | null, sameWorkspace: boolean, address: Address, title: string | null, };
+export type TargetInfo = { state: TargetState, workspace: string | null, sameWorkspace: boolean, lastActive: string | null, 
+/**
+ * How it begins. Only a person is told.
+ */
+firstPrompt: string | null, address: Address, title: string | null, };
 
 export type TargetState = "running" | "idle" | "notLoaded" | "blank" | "room" | "client";
 
@@ -1105,6 +1221,15 @@ export type TraceLine = { line: string, };
  * What someone typed, as a refusal may repeat it: short, on one line and without its secrets.
  */
 export type Typed = string;
+
+/**
+ * The same, in a conversation that the engine reads from its host's files.
+ */
+export type TypedCommand = { request: string, conversation: Address, folder: string | null, line: string, 
+/**
+ * Only the person sees the reply: no model does, and no transcript keeps it.
+ */
+isUnrecorded: boolean, };
 
 /**
  * Tokens that a provider reported, cache hits included.
@@ -1145,6 +1270,48 @@ export type Welcome = { version: string, process: number,
  * It finishes its commits and exits, as it does for a newer client. Start another.
  */
 isLeaving: boolean, };
+
+/**
+ * What a handoff leaves out unless it is asked for.
+ */
+export type With = { 
+/**
+ * Files edited, the latest commands, and the end of the last failure's output.
+ */
+work: boolean, 
+/**
+ * The receiver may search the captured messages.
+ */
+originals: boolean, 
+/**
+ * The capsules that the source received.
+ */
+received: boolean, };
+
+/**
+ * Every list is newest first.
+ */
+export type Work = { 
+/**
+ * Paths as the host recorded them, each once. Edits that failed or were made through a shell are not here.
+ */
+files: Array<string>, hasMoreFiles: boolean, 
+/**
+ * The model's commands; the user's `!` commands are not here.
+ */
+commands: Array<WorkCommand>, earlierCommands: number, lastFailure: WorkFailure | null, 
+/**
+ * The job ids of the capsules that entered the conversation, each once.
+ */
+received: Array<string>, };
+
+export type WorkCommand = { line: string, outcome: CommandOutcome, };
+
+export type WorkFailure = { command: WorkCommand, 
+/**
+ * How many commands ran after it. One of them may have put it right.
+ */
+laterCommands: number, outputEnd: string, };
 
 /**
  * Where MCP clients may work. Without roots, they reach the workspaces already registered in DSH.

@@ -98,7 +98,9 @@ impl Typing<'_> {
                 let order = Order::to_continue(Target::Fresh(wanted.unwrap_or(host)), summarize);
                 replies::queued(&self.send(order).await?)
             }
-            Command::Pull { source, order } => replies::queued_from(&self.pull(source, order).await?),
+            Command::Pull { source, order } => {
+                replies::queued_from(&self.caller.pull(self.request, principal, &source, order).await?)
+            }
             Command::Recall { job, query, message, page } => {
                 let recalled = engine.recall(Recall { principal, job, query, message, page }).await?;
                 if host == HostKind::Dsh { replies::recall_pointer(&recalled) } else { recalled.text }
@@ -132,15 +134,6 @@ impl Typing<'_> {
             Some(opened) => opened,
             None => self.caller.engine.open(&self.principal, &self.conversation).await?,
         };
-        self.caller.send(self.request, self.principal, opened, order).await
-    }
-
-    async fn pull(self, source: Target, order: Order) -> Result<Vec<Queued>> {
-        let engine = &self.caller.engine;
-        let source = engine.find_source(&self.principal, Some(&source)).await?;
-        let opened = engine.open(&self.principal, &source).await?;
-        let (host, id) = self.conversation.conversation().ok_or(Refusal::NoTarget)?;
-        let order = Order { targets: vec![Target::Conversation(host, id.into())], ..order };
         self.caller.send(self.request, self.principal, opened, order).await
     }
 

@@ -8,11 +8,12 @@ use ts_rs::TS;
 use super::method::Serve;
 use crate::{
     caller::Caller,
-    tools::{self, Call, ToolResult},
+    tools::{self, Call, Description, FOR_DSH, ToolResult},
 };
 
 methods! {
     "register": Register => (),
+    "modelTools": ListModelTools => Vec<ModelTool>,
     "callTool": CallTool => ToolResult,
 }
 
@@ -25,6 +26,35 @@ pub struct Register {
 impl Serve for Register {
     async fn serve(self, caller: &Caller) -> Result<()> {
         caller.engine.register(&self.principal).await
+    }
+}
+
+/// The tools for DSH's model.
+#[derive(Serialize, Deserialize, TS)]
+pub struct ListModelTools {}
+
+#[derive(Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ModelTool {
+    /// As the model knows it.
+    pub name: String,
+    /// As `callTool` does.
+    pub calls: String,
+    pub description: String,
+    /// A JSON Schema.
+    #[ts(type = "Record<string, unknown>")]
+    pub arguments: Value,
+}
+
+impl Serve for ListModelTools {
+    async fn serve(self, _: &Caller) -> Result<Vec<ModelTool>> {
+        let renamed = |text: String| text.replace(FOR_DSH[0].0, FOR_DSH[0].1);
+        let describe = |(calls, name): (&str, &str)| {
+            let Description { text, arguments } = (tools::find(calls)?.describe)();
+            let arguments = serde_json::from_str(&renamed(Value::from(arguments).to_string())).ok()?;
+            Some(ModelTool { name: name.into(), calls: calls.into(), description: renamed(text), arguments })
+        };
+        Ok(FOR_DSH.into_iter().filter_map(describe).collect())
     }
 }
 

@@ -105,6 +105,12 @@ pub struct HandoffForm {
     pub preview: bool,
     #[ts(optional)]
     pub with: Option<With>,
+    /// Text to send in the place of any message.
+    #[ts(optional)]
+    pub note: Option<String>,
+    /// The conversation to pull from, in the place of any target.
+    #[ts(optional)]
+    pub from: Option<String>,
 }
 
 /// Queues the form's jobs, and answers as `/sideband send` does.
@@ -120,7 +126,7 @@ pub struct HandOff {
 impl Serve for HandOff {
     async fn serve(self, caller: &Caller) -> Result<String> {
         let Self { request, source, capture, form } = self;
-        let HandoffForm { targets, scope, focus, delivery, preview, with } = form;
+        let HandoffForm { targets, scope, focus, delivery, preview, with, note, from } = form;
         let targets = targets.iter().map(|address| grammar::target(address)).collect();
         let order = Order {
             targets,
@@ -129,8 +135,13 @@ impl Serve for HandOff {
             delivery,
             preview,
             with: with.unwrap_or_default(),
+            note,
             ..Order::default()
         };
+        if let Some(from) = from {
+            let (from, order) = (grammar::target(&from), grammar::to_pull(order));
+            return Ok(replies::queued_from(&caller.pull(request, source.person(), &from, order).await?));
+        }
         Ok(replies::queued(&Submit::typed(request, source, order, capture).serve(caller).await?))
     }
 }

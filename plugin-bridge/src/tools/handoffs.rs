@@ -1,28 +1,22 @@
-//! The tools that send, and follow what was sent.
-
-use std::sync::Arc;
+//! The tools that list targets, and follow what was sent.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
-use sideband_actors::{Act, Order, Result, Source, Submission, TargetInfo};
-use sideband_events::{
-    Delivery, Route, Scope,
-    snapshot::{Message, Role},
-};
+use sideband_actors::{Act, Result, TargetInfo};
 use sideband_projections::{
-    Action, Refusal,
+    Action,
     words::{lines, shorten},
 };
 
 use super::tool::{Access, Call, Tool, ToolResult, answer};
-use crate::{grammar, in_memory::InMemory, replies::acted};
+use crate::replies::acted;
 
 /// A list goes into a model's context, so it stays short.
 const LISTED_TARGETS: usize = 100;
 const LISTED_JOBS: usize = 20;
 
-/// List the DSH Sessions, most recent first, and the other MCP clients that send_handoff can reach.
+/// List the conversations of DSH, Claude Code and Codex, and the MCP clients, that can be handed off to.
 #[derive(Deserialize, JsonSchema)]
 pub struct ListTargets {
     /// Only those whose address, title or workspace contains this.
@@ -52,116 +46,6 @@ impl Tool for ListTargets {
             json!({ "targets": targets.into_iter().map(value).collect::<Vec<_>>(), "omitted": omitted }),
             text.join("\n"),
         )
-    }
-}
-
-/// Hand context to DSH Sessions or other MCP clients. It arrives as background, not as an instruction, with
-/// secrets redacted. Short notes arrive as written; messages and long notes are summarized first.
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct SendHandoff {
-    /// Each an address from list_targets, or a Session's whole title.
-    #[serde(alias = "target", alias = "to")]
-    #[schemars(with = "Vec<String>")]
-    targets: Names,
-    /// What the receiver should know, in your own words.
-    notes: Option<String>,
-    /// A conversation to summarize, oldest message first.
-    messages: Option<Vec<ChatMessage>>,
-    /// Only the last N of `messages`. Default: all.
-    last: Option<u32>,
-    /// What the summary should keep. With a focus, notes are summarized too.
-    focus: Option<String>,
-    /// `quiet` (default) waits for the Session's next turn. `wakeup` starts one, at the user's cost.
-    delivery: Option<Mode>,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "expected a list of addresses or titles")]
-enum Names {
-    One(String),
-    Several(Vec<String>),
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct ChatMessage {
-    role: Speaker,
-    content: String,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum Speaker {
-    User,
-    Assistant,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum Mode {
-    Quiet,
-    Wakeup,
-}
-
-impl From<ChatMessage> for Message {
-    fn from(ChatMessage { role, content }: ChatMessage) -> Self {
-        let role = match role {
-            Speaker::User => Role::User,
-            Speaker::Assistant => Role::Assistant,
-        };
-        Self { role, text: content }
-    }
-}
-
-impl Tool for SendHandoff {
-    const NAME: &'static str = "send_handoff";
-    const ACCESS: Access = Access::Adds;
-
-    async fn run(self, call: &Call<'_>) -> Result<ToolResult> {
-        let mut messages: Vec<Message> = self.messages.into_iter().flatten().map(Message::from).collect();
-        let notes = self.notes.filter(|notes| !notes.trim().is_empty());
-        let last = self.last.filter(|_| !messages.is_empty());
-        if notes.is_none() && messages.is_empty() {
-            return Err(Refusal::NothingGiven.into());
-        }
-        if last == Some(0) {
-            return Err(Refusal::LastIsZero.into());
-        }
-        let names = match self.targets {
-            Names::One(name) => vec![name],
-            Names::Several(names) => names,
-        };
-        let order = Order {
-            targets: names.iter().map(|name| grammar::target(name)).collect(),
-            scope: last.map(|count| Scope::Last(count.saturating_add(notes.is_some().into()))),
-            focus: self.focus,
-            delivery: self.delivery.map(|mode| match mode {
-                Mode::Quiet => Delivery::Quiet,
-                Mode::Wakeup => Delivery::Wakeup,
-            }),
-            route: messages.is_empty().then_some(Route::Verbatim),
-            ..Order::default()
-        };
-        // Notes are the agent's words, and must not be summarized as the user's rules.
-        messages.extend(notes.map(|text| Message { role: Role::Assistant, text }));
-        let conversation = InMemory::new(messages);
-        let address = call.principal.agent().ok_or(Refusal::OnlyAClient)?;
-        let submission = Submission {
-            request: call.id.into(),
-            principal: call.principal.clone(),
-            environment: call.caller.environment(),
-            source: Source {
-                address,
-                title: None,
-                folder: call.principal.folder().map(Into::into),
-                route: None,
-            },
-            order,
-            boundary: conversation.boundary(),
-            conversation: Arc::new(conversation),
-        };
-        let queued = call.caller.engine.send(submission).await?;
-        answer(json!({ "jobs": queued }), lines(&queued))
     }
 }
 

@@ -3,7 +3,9 @@
 mod doctor;
 mod handoffs;
 mod inbox;
+mod recall;
 mod runs;
+mod send;
 mod tool;
 
 use serde_json::{Map, Value};
@@ -13,13 +15,14 @@ use sideband_projections::Refusal;
 pub(crate) use self::tool::Call;
 pub use self::tool::{Access, Description, Entry, ToolResult};
 
-pub const CATALOGUE: [Entry; 12] = [
+pub const CATALOGUE: [Entry; 13] = [
     Entry::of::<doctor::Doctor>(),
     Entry::of::<handoffs::ListTargets>(),
-    Entry::of::<handoffs::SendHandoff>(),
+    Entry::of::<send::SendHandoff>(),
     Entry::of::<inbox::ReadInbox>(),
     Entry::of::<handoffs::HandoffStatus>(),
     Entry::of::<handoffs::CancelHandoff>(),
+    Entry::of::<recall::Recall>(),
     Entry::of::<runs::Start>(),
     Entry::of::<runs::Wait>(),
     Entry::of::<runs::Steer>(),
@@ -27,6 +30,10 @@ pub const CATALOGUE: [Entry; 12] = [
     Entry::of::<runs::Get>(),
     Entry::of::<runs::List>(),
 ];
+
+/// The tools that DSH's model gets, each with the name that it has among that model's others.
+pub(crate) const FOR_DSH: [(&str, &str); 3] =
+    [("list_targets", "sideband_targets"), ("send_handoff", "sideband_send"), ("recall", "sideband_recall")];
 
 pub fn find(name: &str) -> Option<&'static Entry> {
     CATALOGUE.iter().find(|tool| tool.name == name)

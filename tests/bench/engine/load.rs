@@ -8,8 +8,8 @@ use sideband_actors::{
     ClaimRequest, Engine, Options, Order, Principal, Source, Submission, Target, block_on,
     ports::{
         Completion, Conversation, ConversationInfo, Directory, Environment, Host, HostResult, Mail,
-        ModelName, ModelRequest, Models, Page, RecordQuery, Records, Span, Summarizers, VisibleMessage,
-        system_clock,
+        ModelName, ModelRequest, Models, Opened, Page, RecordQuery, Records, Span, Summarizers,
+        VisibleMessage, system_clock,
     },
 };
 use sideband_events::{
@@ -39,6 +39,10 @@ impl Directory for Instant {
 
     async fn permission(&self, _: String) -> HostResult<Option<Permission>> {
         Ok(None)
+    }
+
+    async fn open(&self, _: String) -> HostResult<Opened> {
+        unreachable!("each order comes with its conversation")
     }
 }
 
@@ -104,6 +108,7 @@ pub fn run(store: &Path, count: usize, unread: usize) -> (u64, Duration) {
             folder: folder.into(),
             open_reader: Arc::new(move || Ok(Store::read_only(&to_read)?.db)),
             summarizers: Rc::new(Instant),
+            hosts: Vec::new(),
             clock: system_clock(),
             is_running: Rc::new(|_| false),
             has_threads: true,
@@ -155,7 +160,10 @@ async fn send(engine: &Engine, numbers: std::ops::Range<usize>) {
             principal: source.person(),
             environment: Arc::default(),
             source,
-            order: Order { targets: vec![Target::Session(target_id(number % TARGETS))], ..Order::default() },
+            order: Order {
+                targets: vec![Target::Conversation(HostKind::Dsh, target_id(number % TARGETS))],
+                ..Order::default()
+            },
             boundary: 0,
             conversation: Arc::new(Ticket(number)),
         };
