@@ -24,6 +24,7 @@ export interface EngineMethods {
   command: { params: SlashCommand; result: Reply };
   typed: { params: TypedCommand; result: Reply };
   register: { params: Register; result: null };
+  modelTools: { params: ListModelTools; result: Array<ModelTool> };
   callTool: { params: CallTool; result: ToolResult };
   forget: { params: Forget; result: Forgotten };
   rebuild: { params: Rebuild; result: number };
@@ -456,7 +457,15 @@ export type HandoffForm = {
 /**
  * Addresses, or `new`.
  */
-targets: Array<string>, scope?: Scope, focus?: string, delivery?: Delivery, preview: boolean, with?: With, };
+targets: Array<string>, scope?: Scope, focus?: string, delivery?: Delivery, preview: boolean, with?: With, 
+/**
+ * Text to send in the place of any message.
+ */
+note?: string, 
+/**
+ * The conversation to pull from, in the place of any target.
+ */
+from?: string, };
 
 /**
  * A client's first request. Its shape and its answer's never change, so that any two versions can meet.
@@ -624,6 +633,11 @@ export type ListConversations = {
  */
 ids: Array<string> | null, };
 
+/**
+ * The tools for DSH's model.
+ */
+export type ListModelTools = Record<symbol, never>;
+
 export type ListRooms = { leader: string, };
 
 export type ListTargets = { principal: Principal, };
@@ -657,6 +671,20 @@ export type ModelName = { provider: string, model: string, };
 
 export type ModelRequest = { system: string, user: string, maxTokens: number, };
 
+export type ModelTool = { 
+/**
+ * As the model knows it.
+ */
+name: string, 
+/**
+ * As `callTool` does.
+ */
+calls: string, description: string, 
+/**
+ * A JSON Schema.
+ */
+arguments: Record<string, unknown>, };
+
 export type NewConversation = { id: string, title: string, 
 /**
  * The conversation whose workspace and agent preset it takes.
@@ -684,7 +712,7 @@ export type OpenedConversation = { source: Source, capture: string, boundary: nu
  */
 export type Order = { targets: Array<Target>, 
 /**
- * Absent: the last `defaultLastMessages`, or all that a client gave.
+ * Absent: the last `defaultLastMessages`, and back to the user's latest request.
  */
 scope: Scope | null, focus: string | null, 
 /**
