@@ -1,8 +1,9 @@
 /** The visible text of a Session, frozen at one moment and read newest first. */
 import { setImmediate as breathe } from "node:timers/promises";
-import type { Page, Span, VisibleMessage } from "../generated/wire.ts";
+import type { Page, Span, VisibleMessage, Work } from "../generated/wire.ts";
 import type { Delta, Entry } from "./entries.ts";
 import { type Log, Walk } from "./log.ts";
+import { readWork } from "./work.ts";
 
 type Said = Omit<VisibleMessage, "cut">;
 
@@ -28,15 +29,19 @@ const SURROGATE_PAIR = /[\ud800-\udbff][\udc00-\udfff]/g;
 export class Conversation {
   /** The `seq` of the last event that is included. */
   readonly boundary: number;
+  readonly #log: Log;
   readonly #walk: Walk;
   /** What the walk has found so far, newest first. */
   readonly #said: Said[] = [];
+  /** Where the log has each of those. */
+  readonly #places: number[] = [];
   /** The deltas of output that is still being written, newest first; absent once the walk is past them. */
   #partial: Delta[] | undefined;
 
   /** `unlogged` is the output in progress that the log lacks. */
   constructor(log: Log, unlogged: readonly Delta[]) {
     this.boundary = Math.max(log.length - 1, 0);
+    this.#log = log;
     this.#walk = new Walk(log);
     this.#partial = unlogged.toReversed();
   }
@@ -61,14 +66,21 @@ export class Conversation {
     return count;
   }
 
+  /** What was done since the span's oldest message or, if nothing limits their number, since the one before it. */
+  async work(span: Span): Promise<Work> {
+    const count = await this.count(span);
+    return readWork(this.#log, this.#places[count === span.limit ? count - 1 : count] ?? 0);
+  }
+
   /** The span's message at `offset`. Callers ask in order, and stop at the first that is not there. */
   async #at({ skip, limit, until }: Span, offset: number): Promise<Said | undefined> {
     if (offset >= (limit ?? Infinity)) return undefined;
     const index = skip + offset;
     const found = (): boolean => index < this.#said.length;
     if (!found())
-      await this.#walk.until((entry) => {
+      await this.#walk.until((entry, seq) => {
         this.#take(entry);
+        while (this.#places.length < this.#said.length) this.#places.push(seq);
         return found();
       });
     const said = this.#said[index];

@@ -13,7 +13,7 @@ export interface Context {
   /** Runs `setup` now, and what it returns when the context is disposed or the result is called. */
   effect(setup: () => () => void | Promise<void>): () => void | Promise<void>;
   /** Runs `setup` for as long as the services are there. */
-  inject(services: readonly string[], setup: (ctx: Context) => void): unknown;
+  inject(services: readonly string[], setup: (ctx: Context) => void): { dispose(): unknown };
 }
 
 export interface Logger {
@@ -209,6 +209,19 @@ interface TurnEnd {
   readonly error?: { readonly message: string };
 }
 
+/** On rc.8 a result's blocks are wrapped in one more, which has `isError`. */
+export interface ToolOutput {
+  readonly text?: string;
+  readonly content?: readonly ToolOutput[];
+  readonly isError?: boolean;
+}
+
+interface Dispatch extends ToolOutput {
+  readonly subCallId: string;
+  readonly name: string;
+  readonly arguments: unknown;
+}
+
 interface EventData {
   "agent-preset/selected": { readonly agentPreset: string };
   "agent/inbox/spliced": {
@@ -223,8 +236,14 @@ interface EventData {
   "assistant/chunk": { readonly chunk: Chunk };
   "assistant/message": { readonly message: Message };
   "command/run": { readonly commandId: string; readonly name: string; readonly args?: string };
+  "request/header": { readonly header?: { readonly config?: Partial<ModelName> } };
   "step/start": unknown;
   "step/end": unknown;
+  "tool/call": { readonly callId: string; readonly name: string; readonly arguments: unknown };
+  "tool/result": { readonly message: ToolOutput & { readonly source: { readonly callId: string } } };
+  /** A call that a program of the model's made, on rc.8 and later. */
+  "tool/code-dispatch": Dispatch;
+  "tool/ptc-dispatch": Dispatch;
   "turn/start": unknown;
   "turn/end": { readonly reason: TurnEnd };
   "user/message": Message;

@@ -1,6 +1,6 @@
 /** What a Session's log says, in our own words. No other file looks inside one of DSH's events. */
-import type { Ending } from "../generated/wire.ts";
-import type { Chunk, Message, Queue, RawEvent } from "./dsh.ts";
+import type { Ending, ModelName } from "../generated/wire.ts";
+import type { Chunk, Message, Queue, RawEvent, ToolOutput } from "./dsh.ts";
 import { isMessage, textOf } from "./messages.ts";
 
 /** A message for the model. */
@@ -47,6 +47,20 @@ export interface InboxChange {
   readonly inserted: readonly Input[];
   /** What was removed was thrown away, and not taken by a turn. */
   readonly discarded: boolean;
+}
+
+export interface ToolCall {
+  readonly id: string;
+  readonly name: string;
+  /** As the model wrote them. */
+  readonly arguments: Readonly<Record<string, unknown>>;
+}
+
+export interface ToolResult {
+  /** The call's. */
+  readonly id: string;
+  readonly text: string;
+  readonly isError: boolean;
 }
 
 const ENDINGS: Readonly<Record<string, Ending>> = {
@@ -128,6 +142,48 @@ function translate(event: RawEvent): Entry {
     default:
       return /^(command|tool|assistant)\//.test((event as { type: string }).type) ? ASIDE : OTHER;
   }
+}
+
+/** What an aside says of a tool. It is apart from `readEntry`, so that nothing reads a tool's text unasked. */
+export function readToolUse(event: RawEvent): { call?: ToolCall; result?: ToolResult } {
+  switch (event.type) {
+    case "tool/call":
+      return { call: readCall(event.data.callId, event.data) };
+    // One that replaces another is compaction's shorter copy.
+    case "tool/result": {
+      const { message } = event.data;
+      return event.surfaceOp === "append" ? { result: readResult(message.source.callId, message) } : {};
+    }
+    case "tool/code-dispatch":
+    case "tool/ptc-dispatch": {
+      const id = event.data.subCallId;
+      return { call: readCall(id, event.data), result: readResult(id, event.data) };
+    }
+    default:
+      return {};
+  }
+}
+
+function readCall(id: string, { name, arguments: given }: { name: string; arguments: unknown }): ToolCall {
+  try {
+    return { id, name, arguments: Object(typeof given === "string" ? JSON.parse(given) : given) };
+  } catch {
+    // The model wrote no JSON, so the tool never ran.
+    return { id, name, arguments: {} };
+  }
+}
+
+function readResult(id: string, output: ToolOutput): ToolResult {
+  const flatten = (block: ToolOutput): ToolOutput[] => [block, ...(block.content ?? []).flatMap(flatten)];
+  const blocks = flatten(output);
+  const text = blocks.flatMap(({ text }) => text ?? []).join("\n");
+  return { id, text, isError: blocks.some(({ isError }) => isError) };
+}
+
+/** The model that the Session uses from this event on, if the event says. */
+export function readModel(event: RawEvent): ModelName | undefined {
+  const { provider, model } = (event.type === "request/header" && event.data.header?.config) || {};
+  return provider && model ? { provider, model } : undefined;
 }
 
 export function readChunk(chunk: Chunk): Entry {

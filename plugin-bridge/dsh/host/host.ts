@@ -7,7 +7,7 @@ import type { Ending } from "../generated/wire.ts";
 import type { Adapter } from "./adapter.ts";
 import { sessionAddress } from "./address.ts";
 import type { Breaker } from "./breaker.ts";
-import { Conversation } from "./conversation.ts";
+import type { Conversation } from "./conversation.ts";
 import { type Agent, type Context, type Events, type Logger, type Session, service } from "./dsh.ts";
 import { type Entry, type Input, readEntry } from "./entries.ts";
 import { Mail } from "./mail.ts";
@@ -35,6 +35,8 @@ export class Host {
   readonly #mail: Mail;
   readonly #runs: Runs;
   readonly #captures = new Map<string, Conversation>();
+  /** Those that the engine asked for itself. They last until it closes them, or as long as its connection. */
+  readonly #opened = new Map<string, Conversation>();
   readonly #listeners: (() => void)[];
   #closed = false;
 
@@ -88,6 +90,7 @@ export class Host {
     const ctx = this.#ctx;
     const { waiting } = this.#mail;
     waiting.clear();
+    this.#opened.clear();
     return {
       conversations: ({ ids }) => sessions.list(ids),
       create: (session) => sessions.create(session),
@@ -108,6 +111,16 @@ export class Host {
       sendToMember: (message) => sendToMember(ctx, sessions, message),
       readConversation: ({ capture, span }) => this.#conversation(capture).read(span),
       countConversation: ({ capture, span }) => this.#conversation(capture).count(span),
+      readWork: ({ capture, span }) => this.#conversation(capture).work(span),
+      openConversation: async ({ conversation: session }, signal) => {
+        this.#breaker.check();
+        const { source, conversation } = await sessions.open(session);
+        signal.throwIfAborted();
+        const capture = randomUUID();
+        this.#opened.set(capture, conversation);
+        return { source, capture, boundary: conversation.boundary };
+      },
+      closeConversation: ({ capture }) => void this.#opened.delete(capture),
       defaultModel: () => defaultRoute(ctx),
       complete: ({ model, request }, signal) => complete(ctx, model, request, signal),
       ...this.#runs.handlers(),
@@ -117,7 +130,7 @@ export class Host {
   /** Freezes a Session's conversation before it returns. The engine can read it until `use` settles. */
   async freeze<T>(session: Session, use: (capture: Capture) => Promise<T>): Promise<T> {
     const id = randomUUID();
-    const conversation = new Conversation(this.#adapter.log(session), this.#adapter.unlogged(session));
+    const conversation = this.sessions.freeze(session);
     this.#captures.set(id, conversation);
     try {
       return await use({ id, boundary: conversation.boundary });
@@ -165,7 +178,7 @@ export class Host {
   }
 
   #conversation(capture: string): Conversation {
-    const conversation = this.#captures.get(capture);
+    const conversation = this.#captures.get(capture) ?? this.#opened.get(capture);
     if (!conversation) throw new Error("the command that captured this conversation has ended");
     return conversation;
   }

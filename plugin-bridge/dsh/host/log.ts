@@ -40,6 +40,11 @@ export class Log {
     return readEntry(this.#source.eventAt(seq));
   }
 
+  /** The event, by one of the other readers of `entries.ts`. */
+  read<T>(seq: number, reader: (event: RawEvent) => T): T {
+    return reader(this.#source.eventAt(seq) as RawEvent);
+  }
+
   /** Whether the event is known to have been logged before this time. */
   isOlder(seq: number, milliseconds: number): boolean {
     return (this.#source.eventAt(seq)?.time ?? Infinity) < milliseconds;

@@ -1,11 +1,14 @@
 /** DSH's Sessions, loaded or not. */
 import { setImmediate as breathe } from "node:timers/promises";
-import type { ConversationInfo, NewConversation, Permission, Source } from "../generated/wire.ts";
-import type { Adapter } from "./adapter.ts";
+import type { ConversationInfo, ModelName, NewConversation, Permission, Source } from "../generated/wire.ts";
+import type { Adapter, SessionRequest } from "./adapter.ts";
 import { sessionAddress } from "./address.ts";
 import type { Breaker } from "./breaker.ts";
 import { Catalog } from "./catalog.ts";
+import { Conversation } from "./conversation.ts";
 import { type Agent, type Context, type Facts, type Session, type SessionHeader, service } from "./dsh.ts";
+import { readModel } from "./entries.ts";
+import { type Log, Walk } from "./log.ts";
 import { runEmptyTurn } from "./wakes.ts";
 
 /** Sessions to describe before other work gets its turn: about two milliseconds. */
@@ -72,13 +75,22 @@ export class Sessions {
 
   /** How the engine knows the Session that a command came from. */
   describe({ id, session, options }: Agent): Source {
-    const { provider, model } = session.requestHeader()?.config ?? options;
-    return {
-      address: sessionAddress(id),
-      title: this.#facts(session).title ?? null,
-      folder: session.header.cwd ?? null,
-      route: provider && model ? { kind: "host", provider, model } : null,
-    };
+    const place = { id, title: this.#facts(session).title ?? null, cwd: session.header.cwd ?? null };
+    return sourceOf(place, session.requestHeader()?.config ?? options);
+  }
+
+  /** A Session's conversation as it stands at this call. */
+  freeze(session: Session): Conversation {
+    return new Conversation(this.#adapter.log(session), this.#adapter.unlogged(session));
+  }
+
+  /** The same for any Session. One that is not loaded is read from its stored log, and stays unloaded. */
+  async open(id: string): Promise<{ source: Source; conversation: Conversation }> {
+    const agent = service(this.#ctx, "agents").get(id);
+    if (agent) return { source: this.describe(agent), conversation: this.freeze(agent.session) };
+    const [[info], log] = await Promise.all([this.list([id]), this.#adapter.storedLog(id)]);
+    if (!info || !log) throw new Error(`Session ${id} does not exist`);
+    return { source: sourceOf(info, await lastModel(log)), conversation: new Conversation(log, []) };
   }
 
   /** A Session's agent, loaded if need be. Loading starts no turn. */
@@ -97,15 +109,11 @@ export class Sessions {
   }
 
   /** Each step is safe to repeat, so a second call finishes what a crash interrupted. */
-  async create({ id, title, like }: NewConversation): Promise<void> {
+  async create({ id, title, like, folder }: NewConversation): Promise<void> {
     this.#breaker.check();
-    const { session: model } = await this.agent(like);
-    const workspaces = service(this.#ctx, "workspaceRegistry").list();
-    const workspace =
-      workspaces.find(({ sessionIds }) => sessionIds.includes(like)) ??
-      workspaces.find(({ path }) => path === model.header.cwd);
-    const place = workspace ? { workspaceId: workspace.id } : { cwd: model.header.cwd };
-    await this.#adapter.createSession({ sessionId: id, agentPreset: this.#presetOf(model), ...place });
+    await this.#adapter.createSession(
+      like ? await this.#requestLike(id, like) : await this.#requestIn(id, folder),
+    );
     const agent = await this.agent(id);
     const facts = this.#facts(agent.session);
     if (!facts.title) await this.#adapter.rename(id, title);
@@ -125,6 +133,22 @@ export class Sessions {
     return service(this.#ctx, "workspaceRegistry")
       .list()
       .map(({ path }) => path);
+  }
+
+  async #requestLike(sessionId: string, like: string): Promise<SessionRequest> {
+    const { session: model } = await this.agent(like);
+    const workspaces = service(this.#ctx, "workspaceRegistry").list();
+    const workspace =
+      workspaces.find(({ sessionIds }) => sessionIds.includes(like)) ??
+      workspaces.find(({ path }) => path === model.header.cwd);
+    const place = workspace ? { workspaceId: workspace.id } : { cwd: model.header.cwd };
+    return { sessionId, agentPreset: this.#presetOf(model), ...place };
+  }
+
+  /** The folder becomes a workspace, since the sidebar lists Sessions by theirs. */
+  async #requestIn(sessionId: string, folder: string | null): Promise<SessionRequest> {
+    if (!folder) throw new Error("a new Session needs a folder");
+    return { sessionId, workspaceId: await this.#adapter.createWorkspace(folder) };
   }
 
   #header(id: string): SessionHeader | undefined {
@@ -157,4 +181,21 @@ export class Sessions {
     }
     return preset;
   }
+}
+
+function sourceOf(
+  { id, title, cwd }: Pick<ConversationInfo, "id" | "title" | "cwd">,
+  { provider, model }: Partial<ModelName> = {},
+): Source {
+  const route = provider && model ? ({ kind: "host", provider, model } as const) : null;
+  return { address: sessionAddress(id), title, folder: cwd, route };
+}
+
+async function lastModel(log: Log): Promise<ModelName | undefined> {
+  let model: ModelName | undefined;
+  await new Walk(log).until((entry, seq) => {
+    if (entry.type === "other") model = log.read(seq, readModel);
+    return model !== undefined;
+  });
+  return model;
 }
