@@ -150,7 +150,7 @@ export async function openSettings(page: Page, dsh: Dsh): Promise<Locator> {
     await page.getByRole("button", { name: /^(View|查看).*sideband/i }).click();
   }
   const card = page.getByRole("region", { name: /^Sideband (settings|设置)$/ });
-  await card.getByRole("combobox").waitFor();
+  await card.getByRole("combobox").first().waitFor();
   return card;
 }
 

@@ -122,7 +122,7 @@ test("the form can wake its target, and a refusal stays in the form and leaves n
 
   await button(page, "Hand off").click();
   await tick(/^Sleeping/);
-  await form.getByRole("radio", { name: "Not sent there yet" }).check();
+  await form.getByRole("radio", { name: "Since the last handoff" }).check();
   await button(form, "Hand off").click();
   await shows(form.getByRole("alert"), /^Nothing is new since the last handoff to Sleeping\.$/);
   await button(form, "Cancel").click();

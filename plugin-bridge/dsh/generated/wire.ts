@@ -456,7 +456,15 @@ export type HandoffForm = {
 /**
  * Addresses, or `new`.
  */
-targets: Array<string>, scope?: Scope, focus?: string, delivery?: Delivery, preview: boolean, with?: With, };
+targets: Array<string>, scope?: Scope, focus?: string, delivery?: Delivery, preview: boolean, with?: With, 
+/**
+ * Text to send in the place of any message.
+ */
+note?: string, 
+/**
+ * The conversation to pull from, in the place of any target.
+ */
+from?: string, };
 
 /**
  * A client's first request. Its shape and its answer's never change, so that any two versions can meet.

@@ -8,6 +8,7 @@ import type {
   Inspection,
   McpHost,
   PlannedSetup,
+  Recalled,
   Settings,
   SetupOutcome,
 } from "../generated/wire.ts";
@@ -27,7 +28,16 @@ export interface JobsApi {
   /** A repeat of `request` makes no second job. */
   handOff(params: { session: string; form: HandoffForm; request?: string }): void;
   act(params: { session: string; job: string; action: Action; noModel: boolean }): void;
-  edit(params: { session: string; job: string; text: string }): void;
+  edit(params: { session: string; job: string; text: string; keepsOriginals?: boolean }): void;
+  /** Each call is an event in the job's history. */
+  recall(params: { session: string; job: string } & Sought): Recalled;
+}
+
+/** Among a handoff's original messages: words to search for, or a page of one message. */
+export interface Sought {
+  readonly query?: string;
+  readonly message?: number;
+  readonly page?: number;
 }
 
 export interface SetupApi {

@@ -48,7 +48,12 @@ export function jobsApi(ctx: Context, running: () => Promise<{ bridge: Bridge }>
       });
     },
 
-    edit: async ({ session, job, text }) =>
-      void (await (await bridge()).engine.call("edit", { principal: personIn(session), job, text })),
+    edit: async ({ session, job, text, keepsOriginals }) =>
+      void (await (
+        await bridge()
+      ).engine.call("edit", { principal: personIn(session), job, text, keepsOriginals })),
+
+    recall: async ({ session, job, query = null, message = null, page = null }) =>
+      (await bridge()).engine.call("recall", { principal: personIn(session), job, query, message, page }),
   };
 }

@@ -44,7 +44,7 @@ export function Capsule({ header, body }: CapsuleText): ReactNode {
   );
 }
 
-function reveal(text: string): string {
+export function reveal(text: string): string {
   return text.replace(UNSEEN, (unseen) => `<U+${unseen.codePointAt(0)?.toString(16).toUpperCase()}>`);
 }
 

@@ -1,5 +1,5 @@
 /**
- * The row of a `/sideband` command. DSH keeps a reply for good, so a reply holds no capsule and no focus: it
+ * The row of a `/sideband` command. DSH keeps a reply for good, so a reply holds no text of a handoff: it
  * names the job, and the row asks the engine for the rest. Once that is erased, the row has no copy.
  */
 import { StateDot } from "@deepseek-ai/dsh-client-ui-primitives";
@@ -17,10 +17,14 @@ import { Capsule } from "./Capsule.tsx";
 import { Facts } from "./Facts.tsx";
 import { JobCard } from "./JobCard.tsx";
 import { type JobProps, useCapsule, useCounterpart, useTrouble } from "./job.ts";
+import { Originals } from "./Originals.tsx";
 import css from "./sideband-job.module.css";
 
 const QUEUED = /^Sideband queued: (sb-[0-9a-f-]{36})/gm;
 const SHOWN = /^Sideband capsule: (sb-[0-9a-f-]{36})/;
+const RECALLED = /^Sideband recall: (sb-[0-9a-f-]{36})\n(.*)/;
+const LEFT_OUT = /^Left out: .*/m;
+const TO_OPEN = /^To open it, run this in (.*):\n +(.*)/m;
 const STATUS = /^(sb-[0-9a-f-]{36}) .*\nFrom: /;
 
 interface NamedJob extends InSession {
@@ -37,11 +41,17 @@ export function CommandRow({ session, reply, failed }: CommandProps): ReactNode 
         {Array.from(text.matchAll(QUEUED), ([, id = ""]) => (
           <SentJob key={id} session={session} id={id} />
         ))}
+        <Remarks reply={text} />
       </div>
     );
   }
   const shown = text.match(SHOWN)?.[1];
   if (shown) return <ShownJob session={session} id={shown} />;
+  const [, recalled, positions] = text.match(RECALLED) ?? [];
+  if (recalled)
+    return (
+      <RecalledJob session={session} id={recalled} found={positions?.match(/\d+/g)?.map(Number) ?? []} />
+    );
   const reported = text.match(STATUS)?.[1];
   const icon = failed ? <StateDot state="error" /> : <Icon name="command" />;
   return (
@@ -53,6 +63,21 @@ export function CommandRow({ session, reply, failed }: CommandProps): ReactNode 
         </Verbatim>
       )}
     </FoldedRow>
+  );
+}
+
+/** What a reply says after its jobs. */
+function Remarks({ reply }: { readonly reply: string }): ReactNode {
+  const { leftOut, toOpen } = useWords().job;
+  const omitted = reply.match(LEFT_OUT)?.[0] ?? "";
+  const [, folder, command] = reply.match(TO_OPEN) ?? [];
+  return (
+    <>
+      {omitted.includes("--all") && <Hint>{leftOut.earlier}</Hint>}
+      {omitted.includes("--with received") && <Hint>{leftOut.received}</Hint>}
+      {folder && <Hint>{toOpen(folder)}</Hint>}
+      {folder && <Verbatim name={toOpen(folder)}>{command}</Verbatim>}
+    </>
   );
 }
 
@@ -92,7 +117,7 @@ function SentJob(named: NamedJob): ReactNode {
 /** A failure that was put away takes one line, which opens to its card. */
 function SentCard({ session, job }: JobProps): ReactNode {
   const words = useWords();
-  const { direction, name } = useCounterpart(job);
+  const { direction, name } = useCounterpart({ session, job });
   const card = <JobCard session={session} job={job} />;
   if (!usePutAway(job).isPutAway) return card;
   return (
@@ -111,7 +136,7 @@ function ShownJob(named: NamedJob): ReactNode {
 
 function ShownRow({ session, job }: JobProps): ReactNode {
   const words = useWords();
-  const { direction, name } = useCounterpart(job);
+  const { direction, name } = useCounterpart({ session, job });
   const summary = job.status.firstLine ?? jobNote(words, job) ?? "";
   return (
     <FoldedRow icon={<Icon name="command" />} title={`${direction} ${name}`} summary={summary}>
@@ -130,6 +155,30 @@ function ShownCapsule({ session, job }: JobProps): ReactNode {
       {capsule && <Capsule {...capsule} />}
       {!capsule && !isCurrent && <Hint>{error ?? words.loading}</Hint>}
     </div>
+  );
+}
+
+function RecalledJob({ found, ...named }: NamedJob & { readonly found: readonly number[] }): ReactNode {
+  const words = useWords();
+  const job = useJob(named, words.job.notShown);
+  if (typeof job === "string") return <Absent title={NAME} why={job} />;
+  return <RecalledCard session={named.session} job={job} found={found} />;
+}
+
+function RecalledCard({ session, job, found }: JobProps & { readonly found: readonly number[] }): ReactNode {
+  const { title } = useWords().originals;
+  const { name } = useCounterpart({ session, job });
+  return (
+    <article className={`${css.card} ${css.stack}`} aria-label={`${title} ${name}`}>
+      <div className={css.line}>
+        <div className={css.heading}>
+          <Icon name="search" className={css.incoming} />
+          <span className={css.direction}>{title}</span>
+          <bdi className={css.name}>{name}</bdi>
+        </div>
+      </div>
+      <Originals session={session} job={job} found={found} />
+    </article>
   );
 }
 

@@ -77,7 +77,7 @@ function Incoming({ session, job, onView }: ItemProps): ReactNode {
   const words = useWords();
   const steering = useSteering({ session, job });
   return (
-    <Item job={job} task={steering} fact={<Age time={job.status.createdAt} />}>
+    <Item session={session} job={job} task={steering} fact={<Age time={job.status.createdAt} />}>
       <SmallButton onClick={onView}>{words.action.view}</SmallButton>
       <SmallButton onClick={steering.on("dismiss")}>{words.action.dismiss}</SmallButton>
       {job.status.delivery === "wakeup" ? (
@@ -95,7 +95,7 @@ function Outgoing({ session, job, onView }: ItemProps): ReactNode {
   const words = useWords();
   const steering = useSteering({ session, job });
   return (
-    <Item job={job} task={steering} fact={<JobState state={job.status.state} />}>
+    <Item session={session} job={job} task={steering} fact={<JobState state={job.status.state} />}>
       {steering.can("approve") ? (
         <SmallButton variant="primary" onClick={onView}>
           {words.action.review}
@@ -107,8 +107,7 @@ function Outgoing({ session, job, onView }: ItemProps): ReactNode {
   );
 }
 
-interface LayoutProps {
-  readonly job: JobView;
+interface LayoutProps extends JobProps {
   readonly task: Task;
   /** Beside the name. */
   readonly fact: ReactNode;
@@ -116,9 +115,9 @@ interface LayoutProps {
   readonly children: ReactNode;
 }
 
-function Item({ job, task, fact, children }: LayoutProps): ReactNode {
+function Item({ session, job, task, fact, children }: LayoutProps): ReactNode {
   const words = useWords();
-  const { direction, name } = useCounterpart(job);
+  const { direction, name, isPulled } = useCounterpart({ session, job });
   return (
     <li className={css.item} aria-label={`${direction} ${name}`}>
       <div className={css.text}>
@@ -126,7 +125,7 @@ function Item({ job, task, fact, children }: LayoutProps): ReactNode {
           <bdi title={name}>{name}</bdi>
           {fact}
         </div>
-        <div className={css.start}>{jobNote(words, job)}</div>
+        <div className={css.start}>{jobNote(words, job, isPulled)}</div>
         <Outcome task={task} />
       </div>
       <div className={css.actions}>{children}</div>

@@ -6,14 +6,16 @@ import css from "./sideband-capsule.module.css";
 
 /** The line above a capsule: its job's state, and how it was made. */
 export function Facts({ job: { status, redacted, callsAModel } }: { readonly job: JobView }): ReactNode {
-  const { capsule, colon } = useWords();
+  const { capsule, colon, job, scope } = useWords();
   return (
     <div className={css.facts}>
       <JobState state={status.state} />
-      <span>{capsule.covers(status.messages)}</span>
+      <span>{status.scope === "note" ? scope("note") : capsule.covers(status.messages)}</span>
       <span>{callsAModel ? status.summarizer : capsule.builtIn}</span>
       {redacted > 0 && <span>{capsule.redacted(redacted)}</span>}
       {status.edited && <span>{capsule.edited}</span>}
+      {status.author === "model" && <span>{job.byModel}</span>}
+      {status.originals && !status.erased && <strong>{capsule.originals}</strong>}
       {status.focus && <span className={css.focus}>{capsule.focus + colon + status.focus}</span>}
     </div>
   );

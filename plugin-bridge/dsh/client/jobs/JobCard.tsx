@@ -6,17 +6,18 @@ import { Outcome } from "../parts/Outcome.tsx";
 import { Age, Hint, Icon, SmallButton } from "../parts/small.tsx";
 import { fixFor, jobNote, memberOutcome } from "../words/phrases.ts";
 import { useCardInView } from "./attention.ts";
+import { Capsule } from "./Capsule.tsx";
 import { FailureActions } from "./FailureActions.tsx";
 import { JobDialog } from "./JobDialog.tsx";
 import { JobState } from "./JobState.tsx";
-import { type Counterpart, type JobProps, useCounterpart, useSteering } from "./job.ts";
+import { type Counterpart, type JobProps, useCapsule, useCounterpart, useSteering } from "./job.ts";
 import css from "./sideband-job.module.css";
 import { Timeline } from "./Timeline.tsx";
 
 /** A job as it stands, with what can be done to it. `history` adds its age and its timeline. */
 export function JobCard({ session, job, history }: JobProps & { readonly history?: boolean }): ReactNode {
   const { action } = useWords();
-  const other = useCounterpart(job);
+  const other = useCounterpart({ session, job });
   const steering = useSteering({ session, job });
   const { can, on } = steering;
   const card = useCardInView(job);
@@ -24,6 +25,8 @@ export function JobCard({ session, job, history }: JobProps & { readonly history
   const [unfolded, setUnfolded] = useState(false);
   const { state, firstLine, createdAt } = job.status;
   const inReview = can("approve");
+  const showsAnswer =
+    other.isPulled && !history && firstLine !== null && ["delivered", "received"].includes(state);
   return (
     <article
       ref={card}
@@ -33,7 +36,7 @@ export function JobCard({ session, job, history }: JobProps & { readonly history
     >
       <div className={css.line}>
         <div className={css.heading}>
-          <Icon name="share" className={job.sent ? css.icon : css.incoming} />
+          <Icon name="share" className={job.sent && !other.isPulled ? css.icon : css.incoming} />
           <span className={css.direction}>{other.direction}</span>
           <Name {...other} />
           <JobState state={state} />
@@ -43,7 +46,9 @@ export function JobCard({ session, job, history }: JobProps & { readonly history
           {can("cancel") && (
             <SmallButton onClick={on("cancel")}>{inReview ? action.discard : action.cancel}</SmallButton>
           )}
-          {can("dismiss") && <SmallButton onClick={on("dismiss")}>{action.dismiss}</SmallButton>}
+          {can("dismiss") && !can("cancel") && (
+            <SmallButton onClick={on("dismiss")}>{action.dismiss}</SmallButton>
+          )}
           {can("retry") && !inReview && <FailureActions job={job} steering={steering} />}
           {firstLine !== null && (
             <SmallButton variant={inReview ? "primary" : "outline"} onClick={(): void => setViewing(true)}>
@@ -58,7 +63,11 @@ export function JobCard({ session, job, history }: JobProps & { readonly history
         </div>
       </div>
       <div className={css.under}>
-        <Particulars job={job} />
+        {showsAnswer ? (
+          <Answer session={session} job={job} />
+        ) : (
+          <Particulars job={job} isPulled={other.isPulled} />
+        )}
         <Outcome task={steering} />
         {unfolded && <Timeline session={session} job={job} />}
       </div>
@@ -91,7 +100,21 @@ function Name({ address, name }: Counterpart): ReactNode {
   );
 }
 
-function Particulars({ job }: { readonly job: JobView }): ReactNode {
+/** What a pull brought, in full: the asker waits for it. */
+function Answer({ session, job }: JobProps): ReactNode {
+  const words = useWords();
+  const { capsule, error } = useCapsule({ session, job });
+  const { focus, state } = job.status;
+  return (
+    <div className={css.stack}>
+      {focus && <Hint>{words.form.question + words.colon + focus}</Hint>}
+      {capsule ? <Capsule {...capsule} /> : <Hint>{error ?? words.loading}</Hint>}
+      {state === "delivered" && <Hint>{words.job.waitsHere}</Hint>}
+    </div>
+  );
+}
+
+function Particulars({ job, isPulled }: { readonly job: JobView; readonly isPulled: boolean }): ReactNode {
   const words = useWords();
   const { state, fault, parts, partsDone, actions, focus } = job.status;
   const progress = state === "summarizing" && parts > 1 && words.job.parts(partsDone, parts);
@@ -106,7 +129,7 @@ function Particulars({ job }: { readonly job: JobView }): ReactNode {
       )}
       {(!progress || fault) && (
         <p className={css.note} data-fault={fault ? state : undefined}>
-          {jobNote(words, job)}
+          {jobNote(words, job, isPulled)}
         </p>
       )}
       {job.members.length > 0 && (

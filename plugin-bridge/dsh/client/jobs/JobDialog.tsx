@@ -10,18 +10,20 @@ import { jobNote, partyName } from "../words/phrases.ts";
 import { Capsule } from "./Capsule.tsx";
 import { Facts } from "./Facts.tsx";
 import { type JobProps, useCapsule, useCounterpart, useSteering } from "./job.ts";
+import { Originals } from "./Originals.tsx";
 import { type Edit, useEdit } from "./review.ts";
 import css from "./sideband-capsule.module.css";
 
 /** The capsule, to read or, in review, to edit and send. */
 export function JobDialog({ session, job, onClose }: JobProps & { onClose(): void }): ReactNode {
   const words = useWords();
-  const other = useCounterpart(job);
+  const other = useCounterpart({ session, job });
   const { capsule, isCurrent, error } = useCapsule({ session, job });
   const steering = useSteering({ session, job });
   const { can, act, on, run, busy, question } = steering;
   const inReview = can("approve") && capsule !== undefined;
   const edit = useEdit({ session, job }, inReview ? capsule.body : undefined);
+  const canRecall = (!job.sent || other.isPulled) && job.status.originals && job.status.state === "received";
   const editing = edit.draft !== undefined;
 
   const finish = (action: Action) => (): void =>
@@ -84,14 +86,21 @@ export function JobDialog({ session, job, onClose }: JobProps & { onClose(): voi
   return (
     <Dialog wide busy={busy} title={`${other.direction} ${other.name}`} footer={footer} onClose={onClose}>
       <Facts job={job} />
-      {editing && <Editor edit={edit} busy={busy} />}
+      {editing && <Editor edit={edit} busy={busy} hasOriginals={job.status.originals} />}
       {!editing && capsule && <Capsule {...capsule} />}
+      {canRecall && <Originals session={session} job={job} />}
       {!capsule && <Hint>{isCurrent ? jobNote(words, job) : words.loading}</Hint>}
     </Dialog>
   );
 }
 
-function Editor({ edit, busy }: { readonly edit: Edit; readonly busy: boolean }): ReactNode {
+interface EditorProps {
+  readonly edit: Edit;
+  readonly busy: boolean;
+  readonly hasOriginals: boolean;
+}
+
+function Editor({ edit, busy, hasOriginals }: EditorProps): ReactNode {
   const page = usePage();
   const words = useWords();
   const { same = [], different = [] } = edit.others ?? {};
@@ -110,6 +119,15 @@ function Editor({ edit, busy }: { readonly edit: Edit; readonly busy: boolean })
         value={edit.draft}
         onChange={({ target }): void => edit.setDraft(target.value)}
       />
+      {hasOriginals && (
+        <Choice
+          type="checkbox"
+          checked={edit.keepsOriginals}
+          onChange={(): void => edit.setKeepsOriginals(!edit.keepsOriginals)}
+        >
+          {words.capsule.keepOriginals}
+        </Choice>
+      )}
       {same.length > 0 && (
         <Choice type="checkbox" checked={edit.shared} onChange={(): void => edit.setShared(!edit.shared)}>
           {words.capsule.editToo(names(same))}

@@ -12,7 +12,7 @@ export function ReceivedRow({ text }: { readonly text: string }): ReactNode {
   const { header, body } = splitCapsule(text) ?? { header: "", body: text };
   const value = (label: string): string | undefined => header.match(new RegExp(`^${label}: (.*)`, "m"))?.[1];
   const source = value("Source Session") ?? "";
-  const address = source.includes(":") ? source : `session:${source}`;
+  const address = source.includes(":") || source === "terminal" ? source : `session:${source}`;
   const name = partyName(words, { address, title: value("Source title") ?? null });
   const start = body.match(/^(?:- )?([^#\s].{0,200})/m)?.[1] ?? "";
   return (

@@ -1,6 +1,6 @@
 /** What the components that show a job have in common. */
 import type { Action, Inspection, JobView } from "../../generated/wire.ts";
-import { useFeed, usePage, useSession, useWords } from "../page.ts";
+import { sessionOf, useFeed, usePage, useSession, useWords } from "../page.ts";
 import { type Loaded, type Question, type Task, useLoad, useTask } from "../requests.ts";
 import { partyName } from "../words/phrases.ts";
 import { explain } from "../words/refusals.ts";
@@ -15,17 +15,21 @@ export interface JobProps {
 export interface Counterpart {
   readonly address: string;
   readonly name: string;
-  /** "Handoff to" or "Handoff from". */
+  /** "Handoff to", "Handoff from" or "Answer from". */
   readonly direction: string;
+  /** The Session ordered the job from its source, for itself. */
+  readonly isPulled: boolean;
 }
 
 /** The job's other end, under the title that the sidebar gives it now. */
-export function useCounterpart({ sent, status }: JobView): Counterpart {
+export function useCounterpart({ session, job: { sent, status } }: JobProps): Counterpart {
   const words = useWords();
-  const { address, title } = sent ? status.target : status.source;
-  const current = useSession(address, (session) => session?.title);
+  const isPulled = sent && sessionOf(status.target.address) === session;
+  const { address, title } = sent && !isPulled ? status.target : status.source;
+  const current = useSession(address, (summary) => summary?.title);
   const name = partyName(words, { address, title: current ?? title });
-  return { address, name, direction: sent ? words.job.to : words.job.from };
+  const direction = sent ? words.job.to : words.job.from;
+  return { address, name, isPulled, direction: isPulled ? words.job.pulled : direction };
 }
 
 /** Why a Session's jobs cannot be kept current, while that is so. */

@@ -21,6 +21,9 @@ export interface Edit {
   readonly others: Others | undefined;
   /** Whether it goes to `others.same` too. */
   readonly shared: boolean;
+  /** The originals hold what an edit takes out, so they go along only if the sender says so again. */
+  readonly keepsOriginals: boolean;
+  setKeepsOriginals(keeps: boolean): void;
   setDraft(text?: string): void;
   setShared(shared: boolean): void;
   save(): Promise<void>;
@@ -32,6 +35,7 @@ export function useEdit({ session, job }: JobProps, body: string | undefined): E
   const { id } = job.status;
   const [typed, setTyped] = useState(page.drafts.get(id));
   const [shared, setShared] = useState(true);
+  const [keepsOriginals, setKeepsOriginals] = useState(false);
   const draft = body === undefined ? undefined : typed;
   const isChanged = draft !== undefined && draft !== body;
 
@@ -54,11 +58,11 @@ export function useEdit({ session, job }: JobProps, body: string | undefined): E
       const same = shared ? (await compare()).same : [];
       // This job comes last: if a request fails, the next try still finds the rest by the old text.
       for (const { status } of [...same, job])
-        await page.jobs("edit", { session, job: status.id, text: draft });
+        await page.jobs("edit", { session, job: status.id, text: draft, keepsOriginals });
     }
     setDraft();
   }
-  return { draft, isChanged, others, shared, setDraft, setShared, save };
+  return { draft, isChanged, others, shared, keepsOriginals, setKeepsOriginals, setDraft, setShared, save };
 }
 
 async function compareTexts(

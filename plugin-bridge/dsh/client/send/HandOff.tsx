@@ -1,5 +1,5 @@
-import { type FormEvent, type ReactNode, useId, useState } from "react";
-import type { HandoffForm } from "../../generated/wire.ts";
+import { type FormEvent, type ReactNode, useId, useMemo, useState } from "react";
+import type { HandoffForm, With } from "../../generated/wire.ts";
 import type { InSession } from "../host.ts";
 import { Unanswered, usePage, useSession, useWords } from "../page.ts";
 import { Dialog } from "../parts/Dialog.tsx";
@@ -7,22 +7,14 @@ import { Field } from "../parts/Field.tsx";
 import { wholeNumber } from "../parts/numbers.ts";
 import { Button, Choice, Icon, Problem } from "../parts/small.tsx";
 import { useLoad, useTask } from "../requests.ts";
+import { BLANK, type Draft, formOf, type Kind, scopeOf } from "./draft.ts";
 import { newRequestId } from "./request-id.ts";
 import css from "./sideband-form.module.css";
 import { TargetList } from "./TargetList.tsx";
 import { offer } from "./targets.ts";
 
-interface Draft {
-  readonly targets: readonly string[];
-  readonly scope: "last" | "all" | "new";
-  /** Absent until the user types a number. */
-  readonly count?: string;
-  readonly focus: string;
-  readonly delivery: "quiet" | "wakeup";
-  readonly preview: boolean;
-}
-
-const BLANK: Draft = { targets: [], scope: "last", focus: "", delivery: "quiet", preview: false };
+const KINDS: readonly Kind[] = ["summary", "note", "pull"];
+const PARTS: readonly (keyof With)[] = ["work", "originals", "received"];
 
 /** The header's button. What was typed into the form outlasts a stray Escape; the ticked targets do not. */
 export function HandOffButton({ session }: InSession): ReactNode {
@@ -70,6 +62,17 @@ function Form({ session, draft, onChange, onClose }: FormProps): ReactNode {
   const [countError, setCountError] = useState<string>();
   const count = draft.count ?? String(choices.value?.defaultLastMessages ?? "");
   const locked = task.busy || inDoubt;
+  const { kind } = draft;
+  const shown = { scope: scopeOf(draft), delivery: draft.delivery };
+  const offered = useMemo(
+    () => choices.value && offer(page, session, choices.value.targets),
+    [choices.value, words],
+  );
+  const text = kind === "note" ? "note" : "focus";
+  const textName = kind === "pull" ? "question" : text;
+  const submitName = { summary: words.submit(draft.targets.length), note: words.sendNote, pull: words.ask }[
+    kind
+  ];
 
   function change(changes: Partial<Draft>): void {
     setCountError(undefined);
@@ -88,23 +91,16 @@ function Form({ session, draft, onChange, onClose }: FormProps): ReactNode {
   function submit(event: FormEvent): void {
     event.preventDefault();
     const most = choices.value?.maxLastMessages ?? 1;
-    const last = wholeNumber(count, 1, most);
-    const scope = draft.scope === "last" ? last && { last } : draft.scope;
-    if (!scope) {
-      setCountError(notANumber(1, most));
-      return;
-    }
-    const { targets, focus, preview, delivery } = draft;
-    // Left open, the delivery is quiet wherever it can be: a Room always wakes.
-    task.run(() =>
-      send({ targets: [...targets], scope, focus, preview, ...(delivery === "wakeup" && { delivery }) }),
-    );
+    const isCounted = kind !== "note" && shown.scope === "last" && draft.count !== undefined;
+    const last = isCounted ? wholeNumber(count, 1, most) : undefined;
+    if (isCounted && !last) setCountError(notANumber(1, most));
+    else task.run(() => send(formOf(draft, last)));
   }
-  const radio = <K extends "scope" | "delivery">(name: K, value: Draft[K]): ReactNode => (
+  const radio = <K extends "scope" | "delivery">(name: K, value: (typeof shown)[K]): ReactNode => (
     <Choice
       type="radio"
       name={name}
-      checked={draft[name] === value}
+      checked={shown[name] === value}
       onChange={(): void => change({ [name]: value })}
     >
       {words[value]}
@@ -114,15 +110,17 @@ function Form({ session, draft, onChange, onClose }: FormProps): ReactNode {
   const footer = (
     <>
       <Problem>{task.error ?? (inDoubt ? words.inDoubt : choices.error)}</Problem>
-      <Choice
-        type="checkbox"
-        className={css.preview}
-        disabled={locked}
-        checked={draft.preview}
-        onChange={(): void => change({ preview: !draft.preview })}
-      >
-        {words.preview}
-      </Choice>
+      {kind !== "pull" && (
+        <Choice
+          type="checkbox"
+          className={css.preview}
+          disabled={locked}
+          checked={draft.preview}
+          onChange={(): void => change({ preview: !draft.preview })}
+        >
+          {words.preview}
+        </Choice>
+      )}
       <Button variant="outline" disabled={task.busy} onClick={(): void => onClose(false)}>
         {inDoubt ? close : words.cancel}
       </Button>
@@ -130,24 +128,47 @@ function Form({ session, draft, onChange, onClose }: FormProps): ReactNode {
         variant="primary"
         type="submit"
         form={id}
-        disabled={draft.targets.length === 0}
+        disabled={draft.targets.length === 0 || (kind === "note" && !draft.note.trim())}
         aria-busy={task.busy}
       >
-        {task.busy ? words.sending : words.submit(draft.targets.length)}
+        {task.busy ? words.sending : submitName}
       </Button>
     </>
   );
   return (
-    <Dialog title={words.title} busy={task.busy} footer={footer} onClose={(): void => onClose(false)}>
+    <Dialog
+      wide
+      title={kind === "summary" ? words.title : words.kinds[kind]}
+      busy={task.busy}
+      footer={footer}
+      onClose={(): void => onClose(false)}
+    >
       <form id={id} onSubmit={submit}>
         <fieldset className={css.form} disabled={locked}>
+          <fieldset className={css.kinds} aria-label={words.kind}>
+            {KINDS.map((choice) => (
+              <Choice
+                key={choice}
+                type="radio"
+                name="kind"
+                checked={kind === choice}
+                // A target is never taken for a source, nor a source for a target.
+                onChange={(): void =>
+                  change({ kind: choice, ...([kind, choice].includes("pull") && { targets: [] }) })
+                }
+              >
+                {words.kinds[choice]}
+              </Choice>
+            ))}
+          </fieldset>
           <TargetList
-            offer={choices.value && offer(page, session, choices.value.targets)}
+            offer={offered}
+            isSource={kind === "pull"}
             chosen={draft.targets}
             onChange={(targets): void => change({ targets })}
           />
           <div className={css.columns}>
-            <fieldset>
+            <fieldset hidden={kind === "note"}>
               <legend>{words.scope}</legend>
               <div className={css.last}>
                 {radio("scope", "last")}
@@ -156,7 +177,7 @@ function Form({ session, draft, onChange, onClose }: FormProps): ReactNode {
                     <input
                       {...control}
                       inputMode="numeric"
-                      disabled={draft.scope !== "last"}
+                      disabled={shown.scope !== "last"}
                       aria-label={words.count}
                       value={count}
                       onChange={({ target }): void => change({ count: target.value })}
@@ -167,21 +188,34 @@ function Form({ session, draft, onChange, onClose }: FormProps): ReactNode {
               {radio("scope", "all")}
               {radio("scope", "new")}
             </fieldset>
-            <fieldset>
+            <fieldset hidden={kind === "note"}>
+              <legend>{words.with}</legend>
+              {PARTS.map((part) => (
+                <Choice
+                  key={part}
+                  type="checkbox"
+                  checked={draft.with[part]}
+                  onChange={(): void => change({ with: { ...draft.with, [part]: !draft.with[part] } })}
+                >
+                  {words.parts[part]}
+                </Choice>
+              ))}
+            </fieldset>
+            <fieldset hidden={kind === "pull"}>
               <legend>{words.delivery}</legend>
               {radio("delivery", "quiet")}
               {radio("delivery", "wakeup")}
             </fieldset>
           </div>
           <div className={css.focus}>
-            <Field label={words.focus}>
+            <Field label={words[textName]}>
               {(control) => (
                 <textarea
                   {...control}
-                  rows={2}
-                  placeholder={words.focusHint}
-                  value={draft.focus}
-                  onChange={({ target }): void => change({ focus: target.value })}
+                  rows={kind === "note" ? 4 : 2}
+                  placeholder={words[`${textName}Hint`]}
+                  value={draft[text]}
+                  onChange={({ target }): void => change({ [text]: target.value })}
                 />
               )}
             </Field>

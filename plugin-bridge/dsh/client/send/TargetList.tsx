@@ -2,13 +2,19 @@ import { Input } from "@deepseek-ai/dsh-client-ui-primitives";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { useWords } from "../page.ts";
 import { Choice, Hint, Icon } from "../parts/small.tsx";
+import { HOSTS } from "../words/phrases.ts";
 import css from "./sideband-form.module.css";
 import type { Offer, Row } from "./targets.ts";
+
+/** Of one group. The filter searches them all, and a thousand rows would slow each key. */
+const ROWS_DRAWN = 50;
 
 interface Props {
   /** Absent while it loads. */
   readonly offer: Offer | undefined;
   readonly chosen: readonly string[];
+  /** One conversation is to be chosen, as a source. */
+  readonly isSource: boolean;
   onChange(chosen: readonly string[]): void;
 }
 
@@ -23,7 +29,7 @@ function moveByKey(event: KeyboardEvent<HTMLElement>): void {
 }
 
 /** A filter never hides what is ticked, so nobody sends to a target that they cannot see. */
-export function TargetList({ offer, chosen, onChange }: Props): ReactNode {
+export function TargetList({ offer, chosen, isSource, onChange }: Props): ReactNode {
   const words = useWords();
   const [filter, setFilter] = useState("");
   const sought = filter.toLowerCase().split(/\s+/);
@@ -31,11 +37,23 @@ export function TargetList({ offer, chosen, onChange }: Props): ReactNode {
     const text = `${label} ${detail} ${workspace}`.toLowerCase();
     return chosen.includes(id) || sought.every((word) => text.includes(word));
   }
-  const toggle = (id: string): void =>
-    onChange(chosen.includes(id) ? chosen.filter((other) => other !== id) : [...chosen, id]);
-  const groups = (["sessions", "rooms", "clients"] as const)
-    .map((kind) => ({ name: words.targets[kind], rows: offer?.[kind].filter(matches) ?? [] }))
-    .filter(({ rows }) => rows.length > 0);
+  function toggle(id: string): void {
+    if (chosen.includes(id)) onChange(chosen.filter((other) => other !== id));
+    else onChange(isSource ? [id] : [...chosen, id]);
+  }
+  function group(name: string, all: readonly Row[] = []): { name: string; rows: Row[]; more: number } {
+    const found = all.filter((row) => matches(row) && !(isSource && row.id === "new"));
+    const rows = found.filter(({ id }, index) => index < ROWS_DRAWN || chosen.includes(id));
+    return { name, rows, more: found.length - rows.length };
+  }
+  const groups = [
+    group(words.targets.sessions, offer?.sessions),
+    group(HOSTS["claude-code"], offer?.claudeCode),
+    group(HOSTS.codex, offer?.codex),
+    ...(isSource
+      ? []
+      : [group(words.targets.rooms, offer?.rooms), group(words.targets.clients, offer?.clients)]),
+  ].filter(({ rows }) => rows.length > 0);
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: the keys are those of the inputs inside
     <div className={css.targets} onKeyDown={moveByKey}>
@@ -49,13 +67,13 @@ export function TargetList({ offer, chosen, onChange }: Props): ReactNode {
         onChange={({ target }): void => setFilter(target.value)}
       />
       <div className={css.options}>
-        {groups.map(({ name, rows }) => (
+        {groups.map(({ name, rows, more }) => (
           <fieldset key={name}>
             <legend>{name}</legend>
             {rows.map(({ id, label, detail, workspace }) => (
               <Choice
                 key={id}
-                type="checkbox"
+                type={isSource ? "radio" : "checkbox"}
                 className={css.option}
                 checked={chosen.includes(id)}
                 onChange={(): void => toggle(id)}
@@ -65,6 +83,7 @@ export function TargetList({ offer, chosen, onChange }: Props): ReactNode {
                 </span>
               </Choice>
             ))}
+            {more > 0 && <Hint>{words.targets.more(more)}</Hint>}
           </fieldset>
         ))}
         {groups.length === 0 && <Hint>{offer ? words.form.noMatch : words.loading}</Hint>}

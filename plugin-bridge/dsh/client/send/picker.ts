@@ -1,4 +1,4 @@
-/** Bare `/sideband`: a list of Sessions, and a send with the defaults. */
+/** Bare `/sideband`: a list of conversations, and a send with the defaults. */
 import type { Option, Picker } from "../host.ts";
 import type { Page } from "../page.ts";
 import { explain } from "../words/refusals.ts";
@@ -13,7 +13,8 @@ export function picker(page: Page): Picker {
     async options(session, signal): Promise<readonly Option[]> {
       const { targets } = await page.jobs("choices", { session }, signal).catch(refuse);
       requests = new Map();
-      return offer(page, session, targets).sessions;
+      const { sessions, claudeCode, codex } = offer(page, session, targets);
+      return [...sessions, ...claudeCode, ...codex];
     },
     async choose(session, target): Promise<void> {
       const request = requests.get(target) ?? newRequestId();

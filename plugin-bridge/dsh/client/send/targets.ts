@@ -2,7 +2,7 @@
 import type { TargetInfo } from "../../generated/wire.ts";
 import type { Option } from "../host.ts";
 import type { Page } from "../page.ts";
-import { partyName } from "../words/phrases.ts";
+import { hostName, partyName } from "../words/phrases.ts";
 
 export interface Row extends Option {
   /** The whole path, of which `detail` has the end. */
@@ -12,6 +12,8 @@ export interface Row extends Option {
 export interface Offer {
   /** A new Session, which is where a hasty Enter can do no harm, and then the others. */
   readonly sessions: readonly Row[];
+  readonly claudeCode: readonly Row[];
+  readonly codex: readonly Row[];
   readonly rooms: readonly Row[];
   readonly clients: readonly Row[];
 }
@@ -25,10 +27,14 @@ export function offer(page: Page, session: string, targets: readonly TargetInfo[
   });
   const folders = shortestEndings(targets.flatMap(({ workspace }) => workspace ?? []));
   const row = (target: TargetInfo): Row => {
-    const { updatedAt, firstPrompt } = page.session(target.address) ?? {};
-    const folder = target.sameWorkspace ? undefined : folders.get(target.workspace ?? "");
+    const known = page.session(target.address);
+    const updatedAt = known?.updatedAt ?? (target.lastActive && Date.parse(target.lastActive));
+    const firstPrompt = known?.firstPrompt ?? target.firstPrompt;
+    const isElsewhere = hostName(target.address) !== undefined;
+    // Another host's conversation can be in any folder of the project.
+    const folder = target.sameWorkspace && !isElsewhere ? undefined : folders.get(target.workspace ?? "");
     const detail = [
-      words.targets.state[target.state],
+      isElsewhere && target.state === "notLoaded" ? words.targets.closed : words.targets.state[target.state],
       folder,
       updatedAt && clock.format(updatedAt),
       firstPrompt && words.quoted(firstPrompt),
@@ -48,7 +54,13 @@ export function offer(page: Page, session: string, targets: readonly TargetInfo[
     .map(row);
   const ofKind = (kind: string): Row[] => tellApart(rows.filter(({ id }) => id.startsWith(kind)));
   const fresh = { id: "new", label: words.targets.newSession, detail: words.targets.newDetail };
-  return { sessions: [fresh, ...ofKind("session:")], rooms: ofKind("room:"), clients: ofKind("agent:") };
+  return {
+    sessions: [fresh, ...ofKind("session:")],
+    claudeCode: ofKind("claude-code:"),
+    codex: ofKind("codex:"),
+    rooms: ofKind("room:"),
+    clients: ofKind("agent:"),
+  };
 }
 
 /** For each target, the place in the log of the Session's latest send there. */
@@ -60,14 +72,16 @@ function lastUses(page: Page, session: string): Map<string, number> {
 
 /** For each path, its last folder, with as many before it as it takes to differ from the other paths. */
 function shortestEndings(paths: readonly string[]): Map<string, string> {
-  const distinct = [...new Set(paths)];
+  const endings = new Map<string, string>();
   const ending = (path: string, depth: number): string => path.split(/[\\/]/).slice(-depth).join("/");
-  const shortest = (path: string, depth: number): string => {
-    const end = ending(path, depth);
-    const isShared = distinct.some((other) => other !== path && ending(other, depth) === end);
-    return isShared && depth < path.length ? shortest(path, depth + 1) : end;
-  };
-  return new Map(distinct.map((path) => [path, shortest(path, 1)]));
+  function shorten(alike: readonly string[], depth: number): void {
+    for (const [end, group] of Map.groupBy(alike, (path) => ending(path, depth))) {
+      if (group.length > 1 && group.some((path) => depth < path.length)) shorten(group, depth + 1);
+      else for (const path of group) endings.set(path, end);
+    }
+  }
+  shorten([...new Set(paths)], 1);
+  return endings;
 }
 
 /** Rows that are alike in all else get the end of their id. */

@@ -68,23 +68,32 @@ export function SettingsForm({ loaded }: { readonly loaded: Card }): ReactNode {
       </Field>
     </div>
   );
+  const select = (key: keyof Draft, hint: string, options: ReactNode): ReactNode => (
+    <div className={css.entry}>
+      <Field label={words[key]} hint={hint}>
+        {(control) => (
+          <div className={css.select}>
+            <select {...control} {...bind(key)}>
+              {options}
+            </select>
+            <Icon name="chevron" />
+          </div>
+        )}
+      </Field>
+    </div>
+  );
 
   return (
     <form onSubmit={submit}>
-      <div className={css.entry}>
-        <Field label={words.route} hint={words.routeHint}>
-          {(control) => (
-            <div className={css.select}>
-              <select {...control} {...bind("route")}>
-                <option value={SESSION_MODEL}>{words.sessionModel}</option>
-                <Models {...card} />
-                <option value={ENDPOINT}>{words.endpoint}</option>
-              </select>
-              <Icon name="chevron" />
-            </div>
-          )}
-        </Field>
-      </div>
+      {select(
+        "route",
+        words.routeHint,
+        <>
+          <option value={SESSION_MODEL}>{words.sessionModel}</option>
+          <Models {...card} />
+          <option value={ENDPOINT}>{words.endpoint}</option>
+        </>,
+      )}
       {draft.route === ENDPOINT && (
         <>
           {input("url", undefined, { inputMode: "url", placeholder: "http://127.0.0.1:11434/v1" })}
@@ -94,6 +103,15 @@ export function SettingsForm({ loaded }: { readonly loaded: Card }): ReactNode {
       )}
       {input("last", words.lastHint, { inputMode: "numeric" })}
       {input("days", words.daysHint, { inputMode: "numeric", placeholder: words.forever })}
+      {select(
+        "agentSends",
+        words.agentSendsHint,
+        Object.entries(words.agentSendsChoices).map(([value, name]) => (
+          <option key={value} value={value}>
+            {name}
+          </option>
+        )),
+      )}
       <div className={css.buttons}>
         <Outcome task={{ ...task, error: task.error && words.notSaved(task.error) }} />
         {!task.asking && (

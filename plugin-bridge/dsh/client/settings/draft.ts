@@ -1,5 +1,5 @@
 /** The settings as the card's fields hold them. */
-import type { Settings } from "../../generated/wire.ts";
+import type { AgentSends, Settings } from "../../generated/wire.ts";
 import { wholeNumber } from "../parts/numbers.ts";
 
 export interface Draft {
@@ -10,6 +10,7 @@ export interface Draft {
   readonly keyEnv: string;
   readonly last: string;
   readonly days: string;
+  readonly agentSends: AgentSends;
 }
 
 export const SESSION_MODEL = "session";
@@ -20,7 +21,7 @@ export function hostRoute(provider: string, model: string): string {
 }
 
 export function draftOf(settings: Settings): Draft {
-  const { provider, model, endpoint, apiKeyEnv, defaultLastMessages, retainTextDays } = settings;
+  const { provider, model, endpoint, apiKeyEnv, defaultLastMessages, retainTextDays, agentSends } = settings;
   const throughDsh = model ? hostRoute(provider, model) : SESSION_MODEL;
   return {
     route: endpoint ? ENDPOINT : throughDsh,
@@ -29,6 +30,7 @@ export function draftOf(settings: Settings): Draft {
     keyEnv: apiKeyEnv ?? "",
     last: String(defaultLastMessages),
     days: String(retainTextDays ?? ""),
+    agentSends,
   };
 }
 
@@ -38,6 +40,7 @@ export function changesOf(draft: Draft, before: Draft): Partial<Settings> {
   return {
     ...(JSON.stringify(route) !== JSON.stringify(routeOf(before)) && route),
     ...(draft.last !== before.last && { defaultLastMessages: wholeNumber(draft.last) }),
+    ...(draft.agentSends !== before.agentSends && { agentSends: draft.agentSends }),
     ...(draft.days !== before.days && {
       retainTextDays: draft.days.trim() === "" ? null : wholeNumber(draft.days),
     }),

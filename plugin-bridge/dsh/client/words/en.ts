@@ -1,5 +1,14 @@
 /** Everything that the page says, in English. */
-import type { Fault, MemberCode, Scope, State, TargetState, Usage } from "../../generated/wire.ts";
+import type {
+  AgentSends,
+  Fault,
+  MemberCode,
+  Scope,
+  State,
+  TargetState,
+  Usage,
+  With,
+} from "../../generated/wire.ts";
 
 const counted = (count: number, noun: string): string =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
@@ -19,16 +28,26 @@ export const en = {
   unreachable: "DSH cannot be reached.",
   stale: (why: string): string => `Handoffs may be out of date. ${why}`,
 
-  party: { session: "Untitled Session", room: "Room", other: "A chat file" },
+  party: {
+    session: "Untitled Session",
+    room: "Room",
+    other: "A chat file",
+    terminal: "The terminal",
+    untitledIn: (host: string): string => `${host} conversation`,
+    freshIn: (host: string): string => `A new ${host} conversation`,
+  },
   scope: (scope: Scope): string => {
     if (scope === "all") return "Whole conversation";
-    return scope === "new" ? "New messages" : `Last ${counted(scope.last, "message")}`;
+    if (scope === "note") return "A note";
+    return scope === "new" ? "Since the last handoff" : `Last ${counted(scope.last, "message")}`;
   },
 
   targets: {
     newSession: "New Session",
     newDetail: "In this workspace",
     sessions: "Sessions",
+    closed: "Closed",
+    more: (count: number): string => `${count.toLocaleString("en")} more. Type to narrow the list.`,
     rooms: "Rooms",
     clients: "MCP clients",
     state: {
@@ -44,13 +63,27 @@ export const en = {
   form: {
     open: "Hand off",
     title: "Hand off this conversation",
+    kind: "What to do",
+    kinds: { summary: "Send a summary", note: "Send a note", pull: "Ask another conversation" },
+    note: "Note",
+    noteHint: "It goes as you type it, with secrets redacted and no model call",
+    question: "Question",
+    questionHint: "Optional: without one, you get a summary. The other conversation takes no turn.",
+    sendNote: "Send note",
+    ask: "Ask",
+    with: "Also include",
+    parts: {
+      work: "Files edited and commands run",
+      originals: "The original messages, to search",
+      received: "Handoffs that it received",
+    } satisfies Record<keyof With, string>,
     filter: "Filter targets",
     noMatch: "Nothing matches.",
     scope: "What",
     last: "Latest messages",
     count: "Number of messages",
     all: "Whole conversation",
-    new: "Not sent there yet",
+    new: "Since the last handoff",
     focus: "Focus",
     focusHint: "Optional: what the summary should keep",
     delivery: "When",
@@ -67,6 +100,14 @@ export const en = {
   job: {
     to: "Handoff to",
     from: "Handoff from",
+    pulled: "Answer from",
+    waitsHere: "This Session's model gets it with its next turn.",
+    leftOut: {
+      earlier: "Earlier messages were left out. Whole conversation (--all) sends them.",
+      received: "Handoffs that it received were left out. Also include (--with received) sends them.",
+    },
+    toOpen: (folder: string): string => `To open it, run this in ${folder}:`,
+    byModel: "Sent by the model",
     openSession: (title: string): string => `Open ${title}`,
     inherited: "Sent from the Session that this one was forked from.",
     notShown: "This handoff was taken back, or belongs to another Session.",
@@ -160,10 +201,24 @@ export const en = {
     focus: "Focus",
     edited: "Edited by the sender",
     builtIn: "No model",
+    originals: "The receiver can search the original messages",
+    keepOriginals: "Still let the receiver search the original messages, which hold what you take out here",
     editToo: (targets: string): string => `Make the same edit for ${targets}`,
     notEdited: (targets: string): string => `This edit does not change what waits for ${targets}.`,
     covers: (count: number): string => counted(count, "message"),
     redacted: (count: number): string => `${counted(count, "secret")} redacted`,
+  },
+
+  originals: {
+    title: "Originals from",
+    name: "Original messages",
+    query: "Search the original messages",
+    search: "Search",
+    matches: "Matching messages",
+    open: (position: number): string => `Message ${position}`,
+    nextPage: "Next page",
+    noMatch: "Nothing matches. Try other words.",
+    hint: "Only you see this, not the model. Each look is recorded in the handoff's history.",
   },
 
   inbox: {
@@ -190,7 +245,7 @@ export const en = {
         ? "The text of every finished handoff will be erased now, and of each later one when it finishes. This cannot be undone."
         : `The text of every handoff that finished over ${counted(days, "day")} ago will be erased now. This cannot be undone.`,
     reset:
-      "The summarizer, the default scope and how long text is kept all go back to what Sideband was installed with. If that keeps text for less time, older text is erased.",
+      "All of these settings go back to what Sideband was installed with. If that keeps text for less time, older text is erased.",
   },
 
   tab: {
@@ -229,6 +284,7 @@ export const en = {
     JobDismissed: "Dismissed by the receiver",
     JobFailed: "Failed",
     JobRetried: "Retried",
+    OriginalsRecalled: "The receiver looked at the original messages",
     TextErased: "Text erased",
   },
   usage: ({ inputTokens, outputTokens }: Usage): string =>
@@ -244,6 +300,7 @@ export const en = {
     focusTooLong: (limit: string): string => `Shorten the focus to ${limit} characters.`,
     textTooLong: (limit: string): string => `Shorten the text to ${limit} characters.`,
     textEmpty: "The capsule would be empty. Discard it instead.",
+    noteTooLong: (limit: string): string => `Shorten the note to ${limit} characters.`,
     tooLate: "Too late: the target has it, or may have read it.",
     undecided: "It was being handed over. If it did not arrive, the cancel takes effect.",
     movedOn: "The handoff has moved on, so that no longer applies.",
@@ -265,6 +322,12 @@ export const en = {
     lastHint: "How many of the latest messages a handoff covers, unless you choose otherwise.",
     days: "Keep text for (days)",
     daysHint: "After this, the text of finished handoffs is erased for good. Their history stays.",
+    agentSends: "Handoffs by the model",
+    agentSendsHint: "What happens when a Session's model sends a handoff or a note itself.",
+    agentSendsChoices: { review: "Hold for my review", allow: "Send at once", off: "Never" } satisfies Record<
+      AgentSends,
+      string
+    >,
     forever: "No limit",
     reset: "Reset",
     discard: "Discard",

@@ -8,12 +8,22 @@ export const HOSTS: Readonly<Record<McpHost, string>> = {
   "claude-code": "Claude Code",
 };
 
+/** The host of a conversation that is not DSH's. */
+export function hostName(address: string): string | undefined {
+  const host = address.match(/^(?:new:)?(claude-code|codex)(?::|$)/)?.[1];
+  return host && HOSTS[host as McpHost];
+}
+
 /** Never an id. */
 export function partyName(words: Words, { address, title }: Party): string {
-  const [, kind, name = ""] = address.match(/^(\w+):(.*)/) ?? [];
+  const [, kind, name = ""] = address.match(/^([\w-]+):(.*)/) ?? [];
   // An inbox's title is its project's folder, which is the sender's own.
   if (kind === "agent") return Object.hasOwn(HOSTS, name) ? HOSTS[name as McpHost] : name;
-  if (title) return title;
+  const host = hostName(address);
+  if (host && kind === "new") return words.party.freshIn(host);
+  if (title) return host ? `${host} · ${title}` : title;
+  if (host) return words.party.untitledIn(host);
+  if (address === "terminal" || address === "stdout") return words.party.terminal;
   return words.party[kind === "session" || kind === "room" ? kind : "other"];
 }
 
@@ -72,7 +82,11 @@ export function memberOutcome(words: Words, { name, outcome, detail }: MemberVie
 }
 
 /** Why the job stands where it does or, if that needs no telling, how its capsule starts. */
-export function jobNote(words: Words, { status, sent, detail, cancelRequested }: JobView): string | null {
+export function jobNote(
+  words: Words,
+  { status, sent, detail, cancelRequested }: JobView,
+  isPulled = false,
+): string | null {
   const { job } = words;
   if (status.erased) return job.erased;
   if (status.fault) {
@@ -81,7 +95,7 @@ export function jobNote(words: Words, { status, sent, detail, cancelRequested }:
   }
   if (cancelRequested) return job.cancelPending;
   if (status.state === "cancelled") return job.neverSeen;
-  if (status.state === "delivered" && sent && status.members.length === 0) {
+  if (status.state === "delivered" && sent && !isPulled && status.members.length === 0) {
     if (status.target.address.startsWith("agent:")) return job.waitsForClient;
     return status.delivery === "wakeup" ? job.wakes : job.waits;
   }

@@ -32,6 +32,8 @@ function forThePage(words: Words, refusal: Refusal): string | undefined {
       return words.refusal.focusTooLong(String(refusal.max));
     case "editTooLong":
       return words.refusal.textTooLong(String(refusal.max));
+    case "noteTooLong":
+      return words.refusal.noteTooLong(String(refusal.max));
     case "emptyEdit":
       return words.refusal.textEmpty;
     case "alreadyReceived":

@@ -13,16 +13,26 @@ export const zh: Words = {
   unreachable: "无法连接到 DSH。",
   stale: (why) => `交接状态可能已过时。${why}`,
 
-  party: { session: "未命名会话", room: "协作室", other: "聊天记录文件" },
+  party: {
+    session: "未命名会话",
+    room: "协作室",
+    other: "聊天记录文件",
+    terminal: "终端",
+    untitledIn: (host) => `${host} 对话`,
+    freshIn: (host) => `新的 ${host} 对话`,
+  },
   scope: (scope) => {
     if (scope === "all") return "整个对话";
-    return scope === "new" ? "新消息" : `最近 ${scope.last} 条消息`;
+    if (scope === "note") return "便条";
+    return scope === "new" ? "自上次交接以来" : `最近 ${scope.last} 条消息`;
   },
 
   targets: {
     newSession: "新会话",
     newDetail: "在当前工作区",
     sessions: "会话",
+    closed: "已关闭",
+    more: (count) => `还有 ${count} 个，请输入文字缩小范围。`,
     rooms: "协作室",
     clients: "MCP 客户端",
     state: {
@@ -38,13 +48,23 @@ export const zh: Words = {
   form: {
     open: "交接",
     title: "交接此对话",
+    kind: "操作",
+    kinds: { summary: "发送摘要", note: "发送便条", pull: "询问另一个对话" },
+    note: "便条",
+    noteHint: "按原文发送，隐去机密，不调用模型",
+    question: "问题",
+    questionHint: "可选：不填则得到一份摘要。对方不会因此运行一轮。",
+    sendNote: "发送便条",
+    ask: "询问",
+    with: "同时附上",
+    parts: { work: "编辑过的文件和运行过的命令", originals: "原始消息，供搜索", received: "它收到的交接" },
     filter: "筛选目标",
     noMatch: "没有匹配项。",
     scope: "范围",
     last: "最近的消息",
     count: "消息条数",
     all: "整个对话",
-    new: "尚未发给对方的",
+    new: "自上次交接以来",
     focus: "重点",
     focusHint: "可选：摘要应保留哪些内容",
     delivery: "时机",
@@ -60,6 +80,14 @@ export const zh: Words = {
   job: {
     to: "交接给",
     from: "交接自",
+    pulled: "回答来自",
+    waitsHere: "此会话的模型将在下一轮收到它。",
+    leftOut: {
+      earlier: "未包含更早的消息。选择“整个对话”（--all）即可发送。",
+      received: "未包含它收到的交接。在“同时附上”中勾选（--with received）即可发送。",
+    },
+    toOpen: (folder) => `请在 ${folder} 中运行以下命令来打开它：`,
+    byModel: "由模型发出",
     openSession: (title) => `打开 ${title}`,
     inherited: "由分叉前的原会话发出。",
     notShown: "此交接已被撤回，或属于另一个会话。",
@@ -153,10 +181,24 @@ export const zh: Words = {
     focus: "重点",
     edited: "发送方已编辑",
     builtIn: "未使用模型",
+    originals: "接收方可以搜索原始消息",
+    keepOriginals: "仍允许接收方搜索原始消息（其中包含你在此删去的内容）",
     editToo: (targets) => `对 ${targets} 做同样的修改`,
     notEdited: (targets) => `此修改不会改变待发给 ${targets} 的内容。`,
     covers: (count) => `${count} 条消息`,
     redacted: (count) => `已隐去 ${count} 处机密`,
+  },
+
+  originals: {
+    title: "原始消息来自",
+    name: "原始消息",
+    query: "搜索原始消息",
+    search: "搜索",
+    matches: "匹配的消息",
+    open: (position) => `第 ${position} 条消息`,
+    nextPage: "下一页",
+    noMatch: "没有匹配项，请换几个词试试。",
+    hint: "只有你能看到，模型看不到。每次查看都会记入此交接的历史。",
   },
 
   inbox: {
@@ -179,7 +221,7 @@ export const zh: Words = {
       days === 0
         ? "所有已结束交接的文本将立即被清除，之后的交接一结束也会被清除。此操作无法撤销。"
         : `结束超过 ${days} 天的交接，其文本将立即被清除。此操作无法撤销。`,
-    reset: "摘要模型、默认范围和文本保留天数都将恢复为安装时的配置。若其保留时间更短，较早的文本会被清除。",
+    reset: "以上设置都将恢复为安装时的配置。若其保留时间更短，较早的文本会被清除。",
   },
 
   tab: {
@@ -217,6 +259,7 @@ export const zh: Words = {
     JobDismissed: "接收方已忽略",
     JobFailed: "失败",
     JobRetried: "已重试",
+    OriginalsRecalled: "接收方查看了原始消息",
     TextErased: "文本已清除",
   },
   usage: ({ inputTokens, outputTokens }) => `输入 ${inputTokens} token，输出 ${outputTokens} token`,
@@ -231,6 +274,7 @@ export const zh: Words = {
     focusTooLong: (limit) => `请把重点缩短到 ${limit} 个字符以内。`,
     textTooLong: (limit) => `请把文本缩短到 ${limit} 个字符以内。`,
     textEmpty: "摘要不能为空；如不需要，请直接丢弃。",
+    noteTooLong: (limit) => `请把便条缩短到 ${limit} 个字符以内。`,
     tooLate: "来不及了：对方已经收到，或可能已经读到。",
     undecided: "当时正在移交。若最终没有送到，取消即会生效。",
     movedOn: "此交接的状态已改变，该操作不再适用。",
@@ -252,6 +296,9 @@ export const zh: Words = {
     lastHint: "未另行选择时，一次交接涵盖最近多少条消息。",
     days: "文本保留天数",
     daysHint: "到期后，已结束交接的文本将被永久清除，历史记录仍会保留。",
+    agentSends: "由模型发起的交接",
+    agentSendsHint: "会话的模型自行发送交接或便条时如何处理。",
+    agentSendsChoices: { review: "先让我审阅", allow: "立即发送", off: "不允许" },
     forever: "不限",
     reset: "重置",
     discard: "放弃修改",
