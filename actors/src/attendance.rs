@@ -49,8 +49,9 @@ impl Attendant {
 
     /// When it returns, the host has been told which conversations have mail.
     pub async fn attach(&self, host: Host) -> Attachment {
+        let kind = host.kind;
         let attachment = self.services.hosts.attach(host);
-        report(self.announce().await);
+        self.host_changed(kind).await;
         attachment
     }
 
@@ -59,7 +60,15 @@ impl Attendant {
         if let Some(process) = attachment.0.process {
             self.expect(process);
         }
+        self.host_changed(attachment.0.kind).await;
+    }
+
+    /// Whether a conversation is gone can only be told once every process has answered or been given up.
+    async fn host_changed(&self, kind: HostKind) {
         report(self.announce().await);
+        if self.services.hosts.has(kind) {
+            report(self.check_targets(kind));
+        }
     }
 
     /// Fails the mail of conversations that have been archived or deleted.
@@ -77,10 +86,6 @@ impl Attendant {
     pub async fn announce(&self) -> Result<()> {
         let resumed = self.dispatch.send(Resume).await?;
         self.runs.resume()?;
-        // Whether a conversation is gone can only be told once every process has answered or been given up.
-        for kind in HostKind::ALL.into_iter().filter(|kind| self.services.hosts.has(*kind)) {
-            self.check_targets(kind)?;
-        }
         let recorded = self.record().await;
         if recorded.as_ref().is_err_and(Error::may_pass) {
             actix::spawn(self.clone().record_later());
@@ -110,7 +115,7 @@ impl Attendant {
             while this.services.hosts.is_expected(process) {
                 if !(this.is_running)(process) || Instant::now() >= deadline {
                     this.services.hosts.stop_expecting(process);
-                    return report(this.announce().await);
+                    return this.host_changed(HostKind::Dsh).await;
                 }
                 sleep(LOOK_AGAIN).await;
             }
