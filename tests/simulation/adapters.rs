@@ -225,7 +225,7 @@ impl Rooms for Adapter {
         self.judge_load(&message.member);
         let job = message.text.split_once("Sideband job: ").unwrap().1.lines().next().unwrap().to_owned();
         // A Room can also fail after the member has the message.
-        let fails_afterwards = self.life.mishap(8);
+        let fails_afterwards = self.life.mishap(3);
         let send = |world: &mut World| {
             self.load(world, &message.leader)?;
             self.load(world, &message.member)?.queue.push(Arrival { job, text: message.text });

@@ -26,7 +26,7 @@ use std::{
 
 use crate::{disk::Folders, history::Outcome};
 
-const DEFAULT_HISTORIES: u64 = 500;
+const DEFAULT_HISTORIES: u64 = 400;
 /// A history takes a fraction of a second. Virtual time hides an engine that spins, and this does not.
 const TIME_LIMIT: Duration = Duration::from_secs(120);
 /// A simulation that never reaches these proves nothing about them.

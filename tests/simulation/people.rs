@@ -1,11 +1,11 @@
 //! What senders, receivers and accidents do to one engine and its hosts.
 
-use std::{rc::Rc, sync::Arc};
+use std::{rc::Rc, sync::Arc, time::Duration};
 
 use sideband_actors::{Act, ClaimRequest, Engine, Principal, Submission, Target, ports::Environment};
 use sideband_events::{Address, Claim, HostKind, Proof, State};
 use sideband_projections::Action;
-use tokio::task::spawn_local;
+use tokio::{task::spawn_local, time::sleep};
 
 use crate::{
     adapters::Chat,
@@ -14,7 +14,7 @@ use crate::{
     life::Life,
     orders,
     style::Deed,
-    world::{AGENT, CODEX, MEMBERS, Request, SOURCE, TARGETS},
+    world::{AGENT, CODEX, MEMBERS, Request, SOURCE, Stage, TARGETS},
 };
 
 const OWNER: Principal = Principal::Owner { folder: None };
@@ -37,7 +37,9 @@ impl People {
             rng.choice(&acknowledged[acknowledged.len().saturating_sub(3)..]).cloned()
         };
         // With nothing sent yet, there is little else to do.
-        let Some((job, request)) = recent else { return self.clone().send(orders::any(&self.life)).await };
+        let Some((mut job, request)) = recent else {
+            return self.clone().send(orders::any(&self.life)).await;
+        };
         // Most deeds concern a conversation that mail is on its way to.
         let conversation: String = match rng.choice(&request.order.targets).filter(|_| rng.u32(..5) > 0) {
             Some(Target::Session(id)) => id.clone(),
@@ -45,7 +47,11 @@ impl People {
             Some(Target::Agent { .. }) => rng.choice(CODEX).unwrap().0.into(),
             _ => rng.choice(self.life.world().conversations.keys()).unwrap().clone(),
         };
-        let (session, project) = (rng.choice(TARGETS).unwrap(), rng.usize(..PROJECTS));
+        if deed.can_meet_a_claim() && rng.bool() {
+            job = self.until_granted(&conversation).await.unwrap_or(job);
+        }
+        let session = TARGETS.into_iter().find(|target| *target == conversation).unwrap_or(TARGETS[0]);
+        let project = rng.usize(..PROJECTS);
         match deed {
             Deed::Send => self.clone().send(orders::any(&self.life)).await,
             Deed::SendBacklog => {
@@ -55,14 +61,7 @@ impl People {
             }
             Deed::Prompt => self.hosts.prompt(conversation).await,
             Deed::ReadInbox => self.read_inbox(project).await,
-            Deed::Cancel => {
-                // Half of the cancels race a turn.
-                if rng.bool() {
-                    spawn_local(self.hosts.clone().prompt(conversation));
-                    self.life.host_delay().await;
-                }
-                self.cancel(job, false).await;
-            }
+            Deed::Cancel => self.cancel(job, false).await,
             Deed::Retry => _ = self.act(Action::Retry, job).await,
             Deed::Decide => {
                 self.act(rng.choice([Action::Approve, Action::Dismiss, Action::Wake]).unwrap(), job).await;
@@ -79,9 +78,22 @@ impl People {
                 self.life.lag().await;
                 self.life.fuse.fill_disk(false);
             }
-            Deed::BreakConnection => self.break_a_connection(),
+            Deed::BreakConnection => self.break_connection(&conversation),
             Deed::KillOrStartDsh => self.kill_or_start_dsh(),
         }
+    }
+
+    /// Starts a turn, and gives a job at the moment that the turn has its capsule in hand and has yet to log it.
+    async fn until_granted(&self, conversation: &str) -> Option<String> {
+        spawn_local(self.hosts.clone().prompt(conversation.into()));
+        for _ in 0..40 {
+            sleep(Duration::from_millis(10)).await;
+            let turn = self.life.world().conversation(conversation).turn.clone()?;
+            if let Stage::Granted(capsules) = turn.stage {
+                return capsules.into_iter().next().map(|capsule| capsule.job);
+            }
+        }
+        None
     }
 
     pub async fn send(self, request: Rc<Request>) {
@@ -185,10 +197,11 @@ impl People {
         self.engine.conversations_changed(HostKind::Dsh).unwrap();
     }
 
-    fn break_a_connection(&self) {
+    /// That of the process which has the conversation open, else any.
+    fn break_connection(&self, conversation: &str) {
         let world = &mut *self.life.world();
-        if let Some(process) = world.rng.choice(world.processes.values_mut()) {
-            process.link = None;
+        if let Some(process) = world.conversation(conversation).holder.or(world.any_process()) {
+            world.processes.get_mut(&process).unwrap().link = None;
             world.happenings.push("connections broken");
         }
     }

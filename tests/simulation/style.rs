@@ -27,6 +27,14 @@ pub enum Deed {
     KillOrStartDsh,
 }
 
+impl Deed {
+    /// Whether it is at its worst while a claim is open.
+    pub fn can_meet_a_claim(self) -> bool {
+        use Deed::*;
+        matches!(self, Cancel | Archive | Garble | FillDisk | BreakConnection | KillOrStartDsh)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum TargetKind {
     Session,
