@@ -37,12 +37,11 @@ pub enum ConnectError {
     Io(#[from] io::Error),
 }
 
-/// A connection to the engine.
+/// A connection to the engine, which closes when the last clone is dropped.
 #[derive(Clone)]
 pub struct Client {
     peer: Peer,
-    /// The conversations that are being submitted, by request.
-    captures: Arc<Mutex<HashMap<String, Arc<InMemory>>>>,
+    captures: Arc<Captures>,
     /// The engine's process id.
     pub process: u32,
 }
@@ -81,10 +80,10 @@ impl Client {
             Err(error) => return Err(ConnectError::Failed(error.to_string())),
         };
         let client = Self { peer, captures: Arc::default(), process };
-        let this = client.clone();
+        let (peer, captures) = (client.peer.downgrade(), client.captures.clone());
         tokio::spawn(async move {
             while let Some(request) = requests.recv().await {
-                this.peer.respond(request.id.clone(), this.serve_capture(&request));
+                peer.respond(request.id.clone(), captures.serve(&request));
             }
         });
         Ok(Some(client))
@@ -113,19 +112,25 @@ impl Client {
     ) -> Result<Vec<Queued>, rpc::Error> {
         let request = uuid::Uuid::new_v4().to_string();
         let capture = CaptureRef { id: request.clone(), boundary: conversation.boundary() };
-        self.captures().insert(request.clone(), Arc::new(conversation));
+        self.captures.lock().insert(request.clone(), Arc::new(conversation));
         let queued = self.call(&Submit { request: request.clone(), principal, source, order, capture }).await;
-        self.captures().remove(&request);
+        self.captures.lock().remove(&request);
         queued
     }
+}
 
-    fn captures(&self) -> MutexGuard<'_, HashMap<String, Arc<InMemory>>> {
-        self.captures.lock().unwrap_or_else(PoisonError::into_inner)
+/// The conversations that are being submitted, by request.
+#[derive(Default)]
+struct Captures(Mutex<HashMap<String, Arc<InMemory>>>);
+
+impl Captures {
+    fn lock(&self) -> MutexGuard<'_, HashMap<String, Arc<InMemory>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn serve_capture(&self, request: &Request) -> Answer {
+    fn serve(&self, request: &Request) -> Answer {
         let unknown = || ErrorAnswer::new(ErrorAnswer::PARAMS, "unknown capture");
-        let conversation = |id| self.captures().get(&id).cloned().ok_or_else(unknown);
+        let conversation = |id| self.lock().get(&id).cloned().ok_or_else(unknown);
         match request.method.as_str() {
             ReadConversation::NAME => {
                 let ReadConversation { capture, span } = request.params()?;

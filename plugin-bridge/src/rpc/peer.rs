@@ -8,15 +8,16 @@ use std::{
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json, value::RawValue};
 use tokio::{
-    io::{AsyncBufRead, AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader},
+    io::{AsyncRead, AsyncWrite, AsyncWriteExt},
     sync::{mpsc, oneshot},
 };
 use tokio_util::sync::CancellationToken;
 
-use super::error_answer::ErrorAnswer;
+use super::{
+    error_answer::ErrorAnswer,
+    lines::{Line, Lines, MAX_FRAME, to_line},
+};
 
-/// The longest line, in bytes.
-pub const MAX_FRAME: usize = 64 << 20;
 const CANCEL: &str = "$/cancel";
 
 /// A request's parameters, with its name and the type of its answer.
@@ -98,6 +99,21 @@ pub struct Peer {
     calls: Arc<Mutex<Calls>>,
 }
 
+/// A [`Peer`] that does not keep the connection open.
+#[derive(Clone)]
+pub struct WeakPeer {
+    out: mpsc::WeakUnboundedSender<Vec<u8>>,
+    calls: Arc<Mutex<Calls>>,
+}
+
+impl WeakPeer {
+    pub fn respond(&self, id: Option<Value>, answer: Answer) {
+        if let Some(out) = self.out.upgrade() {
+            Peer { out, calls: self.calls.clone() }.respond(id, answer);
+        }
+    }
+}
+
 /// Starts a connection. The receiver ends when the other side hangs up.
 pub fn connect(
     input: impl AsyncRead + Send + Unpin + 'static,
@@ -106,8 +122,14 @@ pub fn connect(
     let (out, outgoing) = mpsc::unbounded_channel();
     let (requests, incoming) = mpsc::channel(64);
     let peer = Peer { out, calls: Arc::default() };
-    tokio::spawn(write_lines(output, outgoing));
-    tokio::spawn(read_lines(input, peer.out.downgrade(), peer.calls.clone(), requests));
+    let reading = tokio::spawn(read_lines(input, peer.downgrade(), requests));
+    tokio::spawn(async move {
+        // A local socket closes only when both of its halves are dropped. After a failed write, what the other
+        // side sent before it left is still to be read.
+        if write_lines(output, outgoing).await.is_ok() {
+            reading.abort();
+        }
+    });
     (peer, incoming)
 }
 
@@ -128,39 +150,16 @@ async fn write_lines(
     output.shutdown().await
 }
 
-/// The next line, or as much of it as a frame may hold and one byte more. Empty at the end of the input.
-async fn next_line(input: &mut (impl AsyncBufRead + Unpin)) -> Vec<u8> {
-    let mut line = Vec::new();
-    input.take(MAX_FRAME as u64 + 1).read_until(b'\n', &mut line).await.map(|_| line).unwrap_or_default()
-}
-
-async fn read_lines(
-    input: impl AsyncRead + Unpin,
-    out: mpsc::WeakUnboundedSender<Vec<u8>>,
-    calls: Arc<Mutex<Calls>>,
-    requests: mpsc::Sender<Request>,
-) {
-    let mut input = BufReader::with_capacity(64 * 1024, input);
-    let complain = |message: String| {
-        if let Some(out) = out.upgrade() {
-            let answer = ErrorAnswer::new(ErrorAnswer::PARSE, message);
-            Peer { out, calls: calls.clone() }.respond(Some(Value::Null), Err(answer));
-        }
-    };
-    loop {
-        let mut line = next_line(&mut input).await;
-        if line.is_empty() {
-            break;
-        }
-        if line.len() > MAX_FRAME {
+async fn read_lines(input: impl AsyncRead + Unpin, peer: WeakPeer, requests: mpsc::Sender<Request>) {
+    let (mut input, calls) = (Lines::new(input), peer.calls.clone());
+    let complain =
+        |message: String| peer.respond(Some(Value::Null), Err(ErrorAnswer::new(ErrorAnswer::PARSE, message)));
+    while let Ok(Some(line)) = input.read().await {
+        let Line::Whole(line) = line else {
             complain(format!("the frame is over the limit of {} MB", MAX_FRAME >> 20));
-            while line.last().is_some_and(|last| *last != b'\n') {
-                line = next_line(&mut input).await;
-            }
             continue;
-        }
+        };
         match serde_json::from_slice(&line) {
-            _ if line.trim_ascii().is_empty() => {}
             Ok(Incoming { method: Some(method), id, params, .. }) => {
                 let _ = requests.send(Request { id, method, params }).await;
             }
@@ -194,12 +193,15 @@ impl Drop for Outstanding<'_> {
 }
 
 impl Peer {
+    pub fn downgrade(&self) -> WeakPeer {
+        WeakPeer { out: self.out.downgrade(), calls: self.calls.clone() }
+    }
+
     fn send(&self, frame: &impl Serialize) -> Result<(), Error> {
-        let mut line = serde_json::to_vec(frame).map_err(|error| Error::Garbled(error.to_string()))?;
-        if line.len() >= MAX_FRAME {
+        let line = to_line(frame).map_err(|error| Error::Garbled(error.to_string()))?;
+        if line.len() > MAX_FRAME {
             return Err(Error::TooLarge);
         }
-        line.push(b'\n');
         self.out.send(line).map_err(|_| Error::Closed)
     }
 
