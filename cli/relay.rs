@@ -182,10 +182,11 @@ async fn doctor(place: &Place, output: Output) -> Result<()> {
     });
 
     let mut doctor = sideband_relay::doctor(relay, installation);
-    let has = |status| hosts.iter().filter(|it| it.status == status).count();
-    let (connected, absent) = (has(ProbeStatus::Connected), has(ProbeStatus::NotConfigured));
+    let answered = hosts.iter().filter(|probe| probe.status.has_answered()).count();
+    let absent = hosts.iter().filter(|probe| probe.status == ProbeStatus::NotConfigured).count();
+    let is_off = sideband_relay::why_off(&installation.dsh_home).is_some();
     // Entries that work need no new block, so what would stop another setup is only a warning then.
-    doctor.ok = connected + absent == hosts.len() && (doctor.ok || connected > 0);
+    doctor.ok = answered + absent == hosts.len() && !is_off && (doctor.ok || answered > 0);
     let checkup = Checkup { doctor, hosts };
     output.report(&checkup, |Checkup { doctor, hosts }| {
         let mut lines: Vec<_> = hosts.iter().map(describe).chain(warned(&doctor.warnings)).collect();

@@ -1,17 +1,19 @@
 //! `sideband mcp`: an MCP server on the standard streams. It decides nothing: each tool runs in the engine.
 
+mod identity;
 mod link;
+mod output;
+mod receipts;
 mod transport;
 
 use std::{sync::Arc, time::Duration};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Error, Result, anyhow, bail};
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
         CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-        JsonObject, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
-        ToolAnnotations,
+        ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
     },
     service::{RequestContext, ServerInitializeError},
 };
@@ -19,14 +21,20 @@ use serde_json::json;
 use sideband_bridge::{
     VERSION,
     methods::CallTool,
-    rpc,
+    rpc::{self, ErrorAnswer},
     tools::{self, Access, Entry, ToolResult},
 };
 use sideband_projections::Refusal;
+use tokio::{
+    sync::{Mutex, watch},
+    time::{Instant, sleep, timeout},
+};
 
 use self::{
-    link::Link,
-    transport::{Receipt, Receipts, Stdio},
+    identity::Identity,
+    link::{Link, has_gone},
+    receipts::{Owed, Receipts},
+    transport::Stdio,
 };
 use crate::place::Place;
 
@@ -40,25 +48,46 @@ const MAY_HAVE_RUN: &str =
 
 /// Beyond the longest `wait_run`, and under the 60 seconds after which hosts give up.
 const DEADLINE: Duration = Duration::from_secs(50);
+/// How long replies and receipts may take once a signal has come. The host may not be reading.
+const LAST_WORDS: Duration = Duration::from_secs(1);
 
 struct Server {
-    link: Link,
+    identity: Identity,
+    link: Arc<Link>,
     receipts: Arc<Receipts>,
+    /// Held by the one call that is reading the inbox, so that pages go out in order.
+    inbox: Mutex<()>,
     /// True once the host has hung up.
-    closing: tokio::sync::watch::Receiver<bool>,
+    closing: watch::Receiver<bool>,
 }
 
-/// Serves until the standard input ends, or a signal comes.
+/// Serves until the standard input ends, or a signal comes: hosts use either.
 pub async fn serve(place: &Place) -> Result<()> {
-    let transport = Stdio::open()?;
+    let termination = sideband_platform::termination()?;
+    let link = Arc::new(Link::new(place.clone()));
+    let (receipts, closing) = (Receipts::new(link.clone()), watch::Sender::new(false));
+    let transport = Stdio::open(receipts.clone(), closing.clone());
     let server = Server {
-        link: Link::new(place.clone()),
-        receipts: transport.receipts.clone(),
-        closing: transport.closing.subscribe(),
+        identity: Identity::new(),
+        link,
+        receipts,
+        inbox: Mutex::default(),
+        closing: closing.subscribe(),
     };
-    match server.serve(transport).await {
-        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-        running => Ok(running?.waiting().await.map(|_| ())?),
+    let serving = async {
+        match server.serve(transport).await {
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            running => Ok(running?.waiting().await.map(|_| ())?),
+        }
+    };
+    let terminated = async {
+        termination.await;
+        closing.send_replace(true);
+        sleep(LAST_WORDS).await;
+    };
+    tokio::select! {
+        outcome = serving => outcome,
+        () = terminated => Ok(()),
     }
 }
 
@@ -66,29 +95,60 @@ impl Server {
     async fn call(
         &self,
         tool: &Entry,
-        arguments: JsonObject,
+        request: CallToolRequestParams,
         context: &RequestContext<RoleServer>,
     ) -> Result<ToolResult> {
-        let principal = self.link.principal(|| context.client_info().map(|client| client.name));
-        let engine = self.link.engine(&principal).await?;
-        let call =
-            CallTool { id: uuid::Uuid::new_v4().to_string(), principal, name: tool.name.into(), arguments };
-        let (only_reads, mut closing) = (tool.access == Access::Reads, self.closing.clone());
-        let outcome = tokio::select! {
-            outcome = engine.call(&call) => outcome,
-            () = context.ct.cancelled(), if only_reads => bail!("the call was cancelled"),
-            _ = closing.wait_for(|is_closing| *is_closing), if tool.name == "wait_run" => {
-                bail!("the server is closing; the run goes on")
+        let arrived = Instant::now();
+        let call = CallTool {
+            id: uuid::Uuid::new_v4().to_string(),
+            principal: self.identity.principal(context, request.input_responses.as_ref()).await?,
+            name: tool.name.into(),
+            arguments: request.arguments.unwrap_or_default(),
+        };
+        let _inbox = if tool.name == "read_inbox" { Some(self.inbox.lock().await) } else { None };
+        self.receipts.settle_before(arrived).await;
+
+        // A call's id keeps a repeat from adding anything twice, but nothing keeps it from altering twice.
+        let mut may_repeat = tool.access != Access::Alters;
+        let mut closing = self.closing.clone();
+        let (engine, mut result) = loop {
+            if context.ct.is_cancelled() {
+                bail!("the call was cancelled");
+            }
+            let engine = self.link.engine(&call.principal).await?;
+            let outcome = tokio::select! {
+                outcome = engine.call(&call) => outcome,
+                () = context.ct.cancelled(), if tool.access == Access::Reads => bail!("the call was cancelled"),
+                _ = closing.wait_for(|is_closing| *is_closing), if tool.name == "wait_run" => {
+                    bail!("the server is closing; the run goes on")
+                }
+            };
+            match outcome {
+                Ok(result) => break (engine, result),
+                Err(error) if may_repeat && has_gone(&engine, &error).await => may_repeat = false,
+                Err(error) => return Err(self.explain(error)),
             }
         };
-        let result = outcome.map_err(|error| match error {
-            rpc::Error::Closed => anyhow!("Sideband's engine stopped before it answered. {MAY_HAVE_RUN}"),
-            error => error.into(),
-        })?;
-        if result.needs_receipt {
-            self.receipts.after_reply(context, Receipt::new(engine, call.id));
+
+        self.link.keep(engine.clone(), result.connection_remembers).await;
+        if let Some(receipt) = result.receipt.take() {
+            self.receipts.add(context.id.clone(), Owed { receipt, principal: call.principal, engine });
+            if context.ct.is_cancelled() {
+                self.receipts.lose(&context.id);
+            }
         }
         Ok(result)
+    }
+
+    fn explain(&self, error: rpc::Error) -> Error {
+        match &error {
+            rpc::Error::Closed => anyhow!("Sideband's engine stopped before it answered. {MAY_HAVE_RUN}"),
+            // To start DSH is no help where Sideband turns itself off in it.
+            rpc::Error::Answered(answer) if answer.code == ErrorAnswer::HOST_ABSENT => {
+                sideband_relay::why_off(&self.link.place.dsh_home).map_or(error.into(), Error::msg)
+            }
+            _ => error.into(),
+        }
     }
 }
 
@@ -102,7 +162,9 @@ fn describe(tool: &Entry) -> Tool {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        let mut capabilities = ServerCapabilities::builder().enable_tools().build();
+        capabilities.experimental = Some(identity::capabilities());
+        ServerConfig::new(capabilities)
             .with_server_info(Implementation::new("sideband", VERSION))
             .with_instructions(INSTRUCTIONS)
     }
@@ -126,9 +188,18 @@ impl ServerHandler for Server {
             let refusal = Refusal::UnknownTool { typed: (*request.name).into() };
             return Err(ErrorData::invalid_params(refusal.to_string(), None));
         };
-        let call = self.call(tool, request.arguments.unwrap_or_default(), &context);
-        let overdue = |_| bail!("there was no answer in {} s. {MAY_HAVE_RUN}", DEADLINE.as_secs());
-        let (mut result, value) = match tokio::time::timeout(DEADLINE, call).await.unwrap_or_else(overdue) {
+        if let Some(question) = identity::question(&context, request.input_responses.as_ref()) {
+            return Ok(question.into());
+        }
+        let outcome = match timeout(DEADLINE, self.call(tool, request, &context)).await {
+            Ok(outcome) => outcome,
+            Err(_) => {
+                // The engine may yet count a page as given that never went out.
+                self.link.reset().await;
+                Err(anyhow!("there was no answer in {} s. {MAY_HAVE_RUN}", DEADLINE.as_secs()))
+            }
+        };
+        let (mut result, value) = match outcome {
             Ok(ToolResult { value, text, .. }) => {
                 (CallToolResult::success(vec![ContentBlock::text(text)]), value)
             }

@@ -7,6 +7,7 @@ mod system;
 
 pub use socket::{Listener, Stream, connect};
 pub use system::{
-    FileId, create_private_file, detach_from_terminal, is_running, keep_open_files_from_children,
-    make_folder_private, socket_address, survive_file_size_limit, termination,
+    FileId, copy_owner, create_private_file, detach_from_terminal, is_output_unread, is_running,
+    keep_open_files_from_children, kill_group, make_folder_private, socket_address, spawn_group,
+    survive_file_size_limit, termination,
 };

@@ -1,14 +1,18 @@
 //! Linux and macOS.
 
 use std::{
-    fs::{self, File, Permissions},
-    io::Result,
-    os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, symlink},
+    fs::{self, File, Metadata, Permissions},
+    io::{Result, stdout},
+    os::unix::{
+        fs::{FileTypeExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown, symlink},
+        process::CommandExt,
+    },
     path::{Path, PathBuf},
+    process::{Child, Command},
     sync::{Arc, Once},
 };
 
-use rustix::process::Pid;
+use rustix::process::{Pid, Signal};
 use tempfile::TempDir;
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -40,6 +44,21 @@ pub fn make_folder_private(folder: &Path) -> Result<()> {
     fs::set_permissions(folder, Permissions::from_mode(mode & 0o700))
 }
 
+/// Gives `file` the owner and the group of the file that it is to replace.
+pub fn copy_owner(old: &Metadata, file: &File) -> Result<()> {
+    let new = file.metadata()?;
+    if (new.uid(), new.gid()) == (old.uid(), old.gid()) {
+        return Ok(());
+    }
+    fchown(file, Some(old.uid()), Some(old.gid()))
+}
+
+/// Whether the standard output is a pipe that holds bytes which nobody has read. Of a socket it cannot tell.
+pub fn is_output_unread() -> bool {
+    let is_pipe = fs::metadata("/dev/stdout").is_ok_and(|output| output.file_type().is_fifo());
+    is_pipe && rustix::io::ioctl_fionread(stdout()).is_ok_and(|bytes| bytes > 0)
+}
+
 /// Makes a write past the file-size limit an error. Left alone, the signal ends the process without a word.
 pub fn survive_file_size_limit() {
     static ONCE: Once = Once::new();
@@ -62,6 +81,16 @@ pub fn keep_open_files_from_children() {
 pub fn is_running(process: u32) -> bool {
     let process = i32::try_from(process).ok().and_then(Pid::from_raw);
     process.is_some_and(|process| rustix::process::test_kill_process(process).is_ok())
+}
+
+/// Starts a process that [`kill_group`] can end together with all that it starts.
+pub fn spawn_group(command: &mut Command) -> Result<Child> {
+    command.process_group(0).spawn()
+}
+
+pub fn kill_group(leader: &Child) {
+    // It fails only if they have all ended.
+    let _ = rustix::process::kill_process_group(Pid::from_child(leader), Signal::KILL);
 }
 
 /// Ends when the process is asked to stop. It listens from this call on, awaited or not.

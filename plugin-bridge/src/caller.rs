@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use sideband_actors::{Attachment, ClaimRequest, Claimed, Engine, Result, ports::Environment};
+use sideband_actors::{Attachment, ClaimRequest, Claimed, Engine, Principal, Result, ports::Environment};
 use sideband_events::Proof;
 use tokio_util::sync::CancellationToken;
 
@@ -25,14 +25,26 @@ pub(crate) struct Caller {
     pub prints: RefCell<Vec<String>>,
     /// By run, the pending ask that it has been told of. A wait does not end for that one again.
     pub known_asks: RefCell<HashMap<String, u64>>,
+    pub reading: RefCell<Option<Reading>>,
     /// The claims for which it has yet to give its word.
     open_claims: RefCell<BTreeSet<String>>,
 }
 
+/// A claimed capsule that goes to an MCP client page by page.
+pub(crate) struct Reading {
+    pub principal: Principal,
+    pub claim: String,
+    pub job: String,
+    pub pages: Vec<String>,
+    pub pages_given: usize,
+    /// How many more capsules waited when it was claimed.
+    pub left: usize,
+}
+
 impl Caller {
     pub fn new(engine: Engine, peer: Peer, leave: CancellationToken) -> Self {
-        let (environment, attachment, prints, known_asks, open_claims) = Default::default();
-        Self { engine, peer, leave, environment, attachment, prints, known_asks, open_claims }
+        let (environment, attachment, prints, known_asks, reading, open_claims) = Default::default();
+        Self { engine, peer, leave, environment, attachment, prints, known_asks, reading, open_claims }
     }
 
     pub fn environment(&self) -> Arc<Environment> {
@@ -50,6 +62,7 @@ impl Caller {
 
     pub async fn end_claim(&self, claim: String, received: bool) -> Result<()> {
         self.open_claims.borrow_mut().remove(&claim);
+        self.reading.borrow_mut().take_if(|reading| reading.claim == claim);
         self.engine.end_claim(claim, received).await
     }
 

@@ -9,7 +9,7 @@ use crate::{DEFAULT_DSH_PACKAGE, Error, Host, Installation, Launcher, Settings, 
 
 /// The variable that tells `sideband mcp` which host started it. It also marks an entry as ours.
 pub const HOST_VARIABLE: &str = "SIDEBAND_HOST";
-pub(crate) const HOME_VARIABLE: &str = "DSH_HOME";
+pub const HOME_VARIABLE: &str = "DSH_HOME";
 const ROOTS_VARIABLE: &str = "DSH_MCP_WORKSPACE_ROOTS";
 const CREDENTIALS_VARIABLE: &str = "DSH_MCP_CREDENTIALS_PATH";
 const DATA_VARIABLE: &str = "DSH_MCP_DATA_DIR";
@@ -95,11 +95,6 @@ pub(crate) fn launcher_warnings(settings: &Settings, installation: &Installation
                 warnings.push("Not every host can start npx on Windows. Prefer the launcher `dsh`.".into());
             }
         }
-        Launcher::Direct if settings.launcher.is_none() && installation.node.is_none() => warnings.push(
-            "DSH has not run with the plugin yet, so the launcher is `direct`. The tools work once `dsh web` \
-             runs with it."
-                .into(),
-        ),
         Launcher::Dsh | Launcher::Direct => {}
     }
     warnings

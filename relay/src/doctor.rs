@@ -85,7 +85,7 @@ pub fn doctor(settings: &Settings, installation: &Installation) -> Doctor {
     let roots = paths::workspace_roots(settings, installation);
     let credentials = paths::credentials(settings, installation);
 
-    let refusal = why_off(installation)
+    let refusal = why_off(&installation.dsh_home)
         .or_else(|| Some(setup::requirements(settings, installation, settings.host).err()?.to_string()));
     let absent_roots = roots.iter().filter(|root| !root.is_dir());
     let warnings = (refusal.iter().cloned())
@@ -114,8 +114,8 @@ pub fn doctor(settings: &Settings, installation: &Installation) -> Doctor {
 }
 
 /// Why the plugin has turned itself off in the DSH that last ran in this home, and which versions work.
-pub fn why_off(installation: &Installation) -> Option<String> {
-    let note = fs::read(paths::home(installation).join("sideband-off.json")).ok()?;
+pub fn why_off(dsh_home: &Path) -> Option<String> {
+    let note = fs::read(dsh_home.join("sideband-off.json")).ok()?;
     Some(serde_json::from_slice::<Value>(&note).ok()?["message"].as_str()?.into())
 }
 

@@ -144,14 +144,7 @@ fn stage(real: &Path, folder: &Path, text: &str) -> io::Result<NamedTempFile> {
     // Opened for writing, because a rename would get past a file that is meant to be read-only.
     match File::options().write(true).open(real).and_then(|old| old.metadata()) {
         Ok(old) => {
-            #[cfg(unix)]
-            {
-                use std::os::unix::fs::{MetadataExt, fchown};
-                let new = staged.as_file().metadata()?;
-                if (new.uid(), new.gid()) != (old.uid(), old.gid()) {
-                    fchown(staged.as_file(), Some(old.uid()), Some(old.gid()))?;
-                }
-            }
+            sideband_platform::copy_owner(&old, staged.as_file())?;
             staged.as_file().set_permissions(old.permissions())?;
         }
         Err(error) if error.kind() == ErrorKind::NotFound => {}

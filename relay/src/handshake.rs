@@ -1,14 +1,22 @@
-//! Just enough of an MCP client to start a server, greet it and call its `doctor` tool.
+//! Starts a server, greets it with rmcp's client, and calls its `doctor` tool.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use serde_json::{Value, json};
+use rmcp::model::{
+    CallToolRequestParams, ClientConfig, ClientJsonRpcMessage, Implementation, ProtocolVersion,
+    ServerJsonRpcMessage,
+};
+use rmcp::transport::Transport;
+use rmcp::{RoleClient, ServiceExt};
+use serde_json::Value;
+use tokio::sync::mpsc::{self, UnboundedReceiver};
+use tokio::time::{sleep, timeout};
 
-const PROTOCOL_VERSION: &str = "2025-06-18";
 /// Read of each output stream, at most.
 const MAX_OUTPUT_BYTES: u64 = 4 << 20;
 const MAX_COMPLAINT_CHARS: usize = 500;
@@ -31,94 +39,115 @@ pub(crate) enum Failure {
 }
 
 /// Gives the `structuredContent` of the server's `doctor` tool. The server has ended on return.
-pub(crate) fn ask_doctor(command: Command, patience: Duration) -> Result<Value, Failure> {
-    let mut server = Server::start(command, patience).map_err(Failure::Spawn)?;
-    let client = json!({ "name": "sideband-doctor", "version": env!("CARGO_PKG_VERSION") });
-    let greeting = json!({ "protocolVersion": PROTOCOL_VERSION, "capabilities": {}, "clientInfo": client });
-    server.request(1, "initialize", greeting)?;
-    server.send(json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }));
-    server.request(2, "tools/list", json!({}))?;
-    let result = server.request(3, "tools/call", json!({ "name": "doctor", "arguments": {} }))?;
-    Ok(result["structuredContent"].clone())
-}
+pub(crate) fn ask_doctor(mut command: Command, patience: Duration) -> Result<Value, Failure> {
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_time().build().map_err(Failure::Spawn)?;
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    // So that a launcher can be ended together with what it launched.
+    let mut server = sideband_platform::spawn_group(&mut command).map_err(Failure::Spawn)?;
+    let (output, complaints) = (lines(server.stdout.take()), lines(server.stderr.take()));
+    let seen = Arc::new(Seen::default());
+    let pipes = Pipes { input: server.stdin.take(), output, seen: seen.clone() };
 
-struct Server {
-    child: Child,
-    output: Receiver<String>,
-    complaints: Receiver<String>,
-    deadline: Instant,
-}
-
-impl Server {
-    fn start(mut command: Command, patience: Duration) -> io::Result<Self> {
-        // A group of its own, so that a launcher can be ended together with what it launched.
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        let mut child =
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-        let (output, complaints) = (lines(child.stdout.take()), lines(child.stderr.take()));
-        Ok(Self { child, output, complaints, deadline: Instant::now() + patience })
-    }
-
-    fn send(&mut self, message: Value) {
-        if let Some(input) = &mut self.child.stdin {
-            // If the server has ended, its output says so, and why.
-            let _ = input.write_all(format!("{message}\n").as_bytes());
-        }
-    }
-
-    fn request(&mut self, id: u32, method: &'static str, params: Value) -> Result<Value, Failure> {
-        self.send(json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params }));
-        loop {
-            let line = match self.output.recv_timeout(self.deadline.saturating_duration_since(Instant::now()))
-            {
-                Ok(line) => line,
-                Err(RecvTimeoutError::Timeout) => return Err(Failure::TimedOut(method)),
-                Err(RecvTimeoutError::Disconnected) => return Err(Failure::Ended(self.complaint())),
-            };
-            let message: Value = serde_json::from_str(&line).map_err(|_| Failure::Garbled)?;
-            if message["id"] == id && message.get("method").is_none() {
-                let refusal = || Failure::Refused(method, message["error"]["message"].to_string());
-                return message.get("result").cloned().ok_or_else(refusal);
+    runtime.block_on(async {
+        let mut method = "initialize";
+        let outcome = match timeout(patience, converse(pipes, &mut method)).await {
+            Ok(Ok(report)) => Ok(report),
+            Err(_) => Err(Failure::TimedOut(method)),
+            Ok(Err(_)) if seen.garbage.load(Ordering::Relaxed) => Err(Failure::Garbled),
+            Ok(Err(_)) if seen.end.load(Ordering::Relaxed) => {
+                Err(Failure::Ended(complaint(complaints).await))
             }
+            Ok(Err(error)) => Err(Failure::Refused(method, error.to_string())),
+        };
+        end(server).await;
+        outcome
+    })
+}
+
+/// Keeps `method` at the request that is open.
+async fn converse(pipes: Pipes, method: &mut &'static str) -> Result<Value, Box<dyn std::error::Error>> {
+    let name = Implementation::new("sideband-doctor", env!("CARGO_PKG_VERSION"));
+    let config = ClientConfig::new(Default::default(), name);
+    let client = config.with_protocol_version(ProtocolVersion::V_2025_06_18).serve(pipes).await?;
+    *method = "tools/list";
+    client.list_tools(None).await?;
+    *method = "tools/call";
+    let result = client.call_tool(CallToolRequestParams::new("doctor")).await?;
+    Ok(result.structured_content.unwrap_or_default())
+}
+
+/// rmcp's own transport passes over a line that is not MCP, which not every host does.
+struct Pipes {
+    input: Option<ChildStdin>,
+    output: UnboundedReceiver<String>,
+    seen: Arc<Seen>,
+}
+
+/// What stopped the reading of the server's output.
+#[derive(Default)]
+struct Seen {
+    garbage: AtomicBool,
+    end: AtomicBool,
+}
+
+impl Transport<RoleClient> for Pipes {
+    type Error = io::Error;
+
+    fn send(
+        &mut self,
+        message: ClientJsonRpcMessage,
+    ) -> impl Future<Output = io::Result<()>> + Send + 'static {
+        if let Some(input) = &mut self.input {
+            // The few requests fit the pipe. If the server has ended, its output says so, and why.
+            let _ = writeln!(input, "{}", serde_json::json!(message));
         }
+        std::future::ready(Ok(()))
     }
 
-    /// The line of the error output that most likely names the cause. Node puts it above a stack trace.
-    fn complaint(&self) -> String {
-        let until = Instant::now() + GRACE;
-        let next = || self.complaints.recv_timeout(until.saturating_duration_since(Instant::now())).ok();
-        let lines: Vec<_> = std::iter::from_fn(next).collect();
-        let names_error = |line: &&String| line.split(' ').next().is_some_and(|word| word.contains("Error"));
-        match lines.iter().find(names_error).or(lines.last()) {
-            Some(line) => line.trim().chars().filter(|c| !c.is_control()).take(MAX_COMPLAINT_CHARS).collect(),
-            None => "it gave no reason".into(),
-        }
+    async fn receive(&mut self) -> Option<ServerJsonRpcMessage> {
+        let Some(line) = self.output.recv().await else {
+            self.seen.end.store(true, Ordering::Relaxed);
+            return None;
+        };
+        let message = serde_json::from_str(&line).ok();
+        self.seen.garbage.store(message.is_none(), Ordering::Relaxed);
+        message
+    }
+
+    async fn close(&mut self) -> io::Result<()> {
+        self.input = None;
+        Ok(())
     }
 }
 
-impl Drop for Server {
-    fn drop(&mut self) {
-        drop(self.child.stdin.take());
-        let until = Instant::now() + GRACE;
-        while matches!(self.child.try_wait(), Ok(None)) {
-            if Instant::now() >= until {
-                #[cfg(unix)]
-                {
-                    use rustix::process::{Pid, Signal, kill_process_group};
-                    let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
-                }
-                let _ = self.child.kill().and_then(|()| self.child.wait());
-                return;
-            }
-            thread::sleep(Duration::from_millis(5));
+/// The line of the error output that most likely names the cause. Node puts it above a stack trace.
+async fn complaint(mut complaints: UnboundedReceiver<String>) -> String {
+    let mut lines = Vec::new();
+    let _ = timeout(GRACE, async { while complaints.recv_many(&mut lines, 64).await > 0 {} }).await;
+    let names_error = |line: &&String| line.split(' ').next().is_some_and(|word| word.contains("Error"));
+    match lines.iter().find(names_error).or(lines.last()) {
+        Some(line) => line.trim().chars().filter(|c| !c.is_control()).take(MAX_COMPLAINT_CHARS).collect(),
+        None => "it gave no reason".into(),
+    }
+}
+
+/// The client has been dropped, which ends the server's input.
+async fn end(mut server: Child) {
+    let exit = async {
+        while matches!(server.try_wait(), Ok(None)) {
+            sleep(Duration::from_millis(5)).await;
         }
+    };
+    if timeout(GRACE, exit).await.is_err() {
+        sideband_platform::kill_group(&server);
+        let _ = server.wait();
     }
 }
 
 /// The stream's lines that are not blank, read on a thread that ends with the stream.
-fn lines(stream: Option<impl Read + Send + 'static>) -> Receiver<String> {
-    let (sender, receiver) = mpsc::channel();
+fn lines(stream: Option<impl Read + Send + 'static>) -> UnboundedReceiver<String> {
+    let (sender, receiver) = mpsc::unbounded_channel();
     if let Some(stream) = stream {
         thread::spawn(move || {
             (BufReader::new(stream.take(MAX_OUTPUT_BYTES)).split(b'\n').map_while(Result::ok))

@@ -42,6 +42,22 @@ impl Environment {
 
 /// The file that holds the user's servers for `host`, honouring `CODEX_HOME` and `CLAUDE_CONFIG_DIR`.
 pub fn usual_file(host: Host, environment: &Environment) -> Result<PathBuf, Error> {
+    legacy_file(host, environment).map_or_else(|| current_file(host, environment), Ok)
+}
+
+/// The file that `host` reads in place of the one at `path`, if there is one.
+pub(crate) fn overriding_file(host: Host, path: &Path, environment: &Environment) -> Option<PathBuf> {
+    legacy_file(host, environment).filter(|_| current_file(host, environment).is_ok_and(|file| file == path))
+}
+
+/// Claude Code reads the file of its early versions, and no other, for as long as that exists.
+fn legacy_file(host: Host, environment: &Environment) -> Option<PathBuf> {
+    let folder =
+        environment.path("CLAUDE_CONFIG_DIR").or(environment.home().map(|home| home.join(".claude")));
+    Some(folder?.join(".config.json")).filter(|file| host == Host::ClaudeCode && file.exists())
+}
+
+fn current_file(host: Host, environment: &Environment) -> Result<PathBuf, Error> {
     let home = environment.home();
     let (folder, name) = match host {
         Host::Codex => {

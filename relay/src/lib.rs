@@ -1,4 +1,4 @@
-//! Connects Codex, Cursor and Claude Code to DSH.
+//! Connects Codex, Cursor and Claude Code to Sideband's MCP server.
 //!
 //! - [`block`] builds the command that a host runs, and [`usual_file`] finds the host's file.
 //! - [`plan`] previews a setup and [`write()`] performs it; [`plan_removal`] and [`remove`] undo it.
@@ -21,7 +21,7 @@ mod profile;
 mod settings;
 mod setup;
 
-pub use block::{Block, HOST_VARIABLE, block, launcher};
+pub use block::{Block, HOME_VARIABLE, HOST_VARIABLE, block, launcher};
 pub use doctor::{
     Credentials, DataDirectory, Doctor, EXTRA_INPUT, LauncherCheck, NodeCheck, Package, WorkspacePolicy,
     doctor, setup_text, why_off,
@@ -30,6 +30,6 @@ pub use error::{Error, MAX_FILE_BYTES};
 pub use file::{FileChange, file_hash, real_file};
 pub use hosts::{Environment, default_file, project_file, usual_file};
 pub use paths::{PACKAGE_NAME, workspace_roots};
-pub use probe::{Probe, ProbeStatus, probe};
+pub use probe::{Probe, ProbeStatus, WITHOUT_DSH, probe};
 pub use settings::{DEFAULT_DSH_PACKAGE, Host, Installation, Launcher, Permission, Settings};
 pub use setup::{Outcome, Plan, WriteError, WriteResult, plan, plan_removal, remove, write};

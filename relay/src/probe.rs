@@ -16,6 +16,12 @@ use crate::document::{self, Slot};
 use crate::handshake::{self, Failure};
 use crate::{Environment, Host, Settings, file, hosts, profile};
 
+/// What is true of a server that has not reached DSH.
+pub const WITHOUT_DSH: &str =
+    "DSH is not running, which only its Sessions and runs need: `dsh web` starts it.";
+const CORRECT_THAT: &str = "Correct that, then check again.";
+const APPROVAL_KEY: &str = "default_tools_approval_mode";
+
 /// How far a host would get.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "kebab-case")]
@@ -30,25 +36,34 @@ pub enum ProbeStatus {
     StalePath,
     /// The server did not start, did not speak MCP, or reported a fault of its own.
     Failed,
-    /// The server answered, but `dsh web` is not running.
+    /// The server answered, and `dsh web` is not running. All works that needs no Session.
     DshStopped,
 }
 
-/// What came of starting one entry. Displays as one line, and a second for the fix.
+impl ProbeStatus {
+    pub fn has_answered(self) -> bool {
+        matches!(self, Self::Connected | Self::DshStopped)
+    }
+}
+
+/// What came of starting one entry. Displays as one line, and one each for the fix and the note.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Probe {
     pub host: Host,
     pub path: PathBuf,
     pub status: ProbeStatus,
     pub message: String,
-    /// What to do about it. Absent when connected.
+    /// What to do about it. Absent when nothing is wrong.
     pub fix: Option<String>,
+    /// What may keep the host from using a server that answers.
+    pub note: Option<String>,
 }
 
 impl fmt::Display for Probe {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{} ({}): {}", self.host.title(), self.path.display(), self.message)?;
-        self.fix.iter().try_for_each(|fix| write!(formatter, "\n  Fix: {fix}"))
+        self.fix.iter().try_for_each(|fix| write!(formatter, "\n  Fix: {fix}"))?;
+        self.note.iter().try_for_each(|note| write!(formatter, "\n  Note: {note}"))
     }
 }
 
@@ -64,20 +79,50 @@ pub fn probe(
     patience: Duration,
 ) -> Probe {
     let setup = format!("`sideband relay setup --host {host} --path \"{}\"`", path.display());
-    let checked = entry(host, &settings.mcp_server_name, path, &setup)
-        .and_then(|entry| start(command(host, &entry, environment), patience, &setup));
-    let (status, message, fix) = match checked {
-        Ok(()) => (ProbeStatus::Connected, "Connected, and DSH is running.".into(), None),
-        Err(Fault(status, message, fix)) => (status, message, Some(fix)),
+    let name = &settings.mcp_server_name;
+    let check = || {
+        if let Some(other) = hosts::overriding_file(host, path, environment) {
+            let message = format!("{} reads {} in place of this file.", host.title(), other.display());
+            return Err(Fault(
+                ProbeStatus::NotConfigured,
+                message,
+                format!("Run `sideband relay setup --host {host}`."),
+            ));
+        }
+        let entry = entry(host, name, path, &setup)?;
+        let report = start(command(host, &entry, environment), patience, &setup)?;
+        Ok((report, approval_note(host, name, &entry)))
     };
-    Probe { host, path: path.into(), status, message, fix }
+    let (status, message, fix, note) = match check() {
+        Ok((report, note)) if report["dshRunning"] == true => {
+            (ProbeStatus::Connected, "Connected, and DSH is running.".into(), None, note)
+        }
+        Ok((report, note)) => match report["fix"].as_str() {
+            Some(why_off) => {
+                (ProbeStatus::DshStopped, "Connected, but not to DSH.".into(), Some(why_off.into()), note)
+            }
+            None => (ProbeStatus::DshStopped, format!("Connected. {WITHOUT_DSH}"), None, note),
+        },
+        Err(Fault(status, message, fix)) => (status, message, Some(fix), None),
+    };
+    Probe { host, path: path.into(), status, message, fix, note }
+}
+
+/// To approve tools in advance is the user's choice, so setup never writes the key.
+fn approval_note(host: Host, name: &str, entry: &Value) -> Option<String> {
+    (host == Host::Codex && entry[APPROVAL_KEY] != "approve").then(|| {
+        format!(
+            "Codex asks before it runs read_inbox or a tool that sends, and `codex exec`, which cannot ask, refuses \
+             them. To allow every tool, add {APPROVAL_KEY} = \"approve\" under [mcp_servers.{name}]."
+        )
+    })
 }
 
 /// A status, its message and its fix.
 struct Fault(ProbeStatus, String, String);
 
 fn entry(host: Host, name: &str, path: &Path, setup: &str) -> Result<Value, Fault> {
-    let unusable = |message| Fault(ProbeStatus::Unusable, message, "Correct that, then check again.".into());
+    let unusable = |message| Fault(ProbeStatus::Unusable, message, CORRECT_THAT.into());
     let read = Slot::new(host, name, path).and_then(|slot| {
         let text = file::read(path)?.unwrap_or_default();
         Ok(slot.read(&text)?.map(|entry| (slot.obstacles(&text, &entry), entry)))
@@ -128,7 +173,8 @@ fn stale_path(command: &Command) -> Option<PathBuf> {
     })
 }
 
-fn start(command: Command, patience: Duration, setup: &str) -> Result<(), Fault> {
+/// Gives the report of the server's `doctor`.
+fn start(command: Command, patience: Duration, setup: &str) -> Result<Value, Fault> {
     let refresh = || format!("Start `dsh web`, so that Sideband learns the current paths, then run {setup}.");
     let go_direct = || format!("Run {setup} again. If that does not help, add `--launcher direct`.");
     if let Some(path) = stale_path(&command) {
@@ -151,14 +197,10 @@ fn start(command: Command, patience: Duration, setup: &str) -> Result<(), Fault>
         }
     })?;
 
-    let fix = report["fix"].as_str().map(String::from);
-    if report["dshRunning"] == false {
-        let fix = fix.unwrap_or_else(|| "Start `dsh web`.".into());
-        Err(Fault(ProbeStatus::DshStopped, "The server answers, but DSH is not running.".into(), fix))
-    } else if report["ok"] != true {
-        let message = "The server answers, but its doctor reports a fault.".into();
-        Err(Fault(ProbeStatus::Failed, message, fix.unwrap_or_else(go_direct)))
-    } else {
-        Ok(())
+    if report["ok"] == true {
+        return Ok(report);
     }
+    let cause = report["error"].as_str().unwrap_or("it gave no reason").trim_end_matches('.');
+    let message = format!("The server answers, but its tools fail: {cause}.");
+    Err(Fault(ProbeStatus::Failed, message, CORRECT_THAT.into()))
 }

@@ -94,9 +94,9 @@ export class Mcp extends Lines {
     return content[0].text;
   }
 
-  /** Waits until the engine answers, which is a moment after DSH serves. */
+  /** Waits until DSH has attached to the engine, which is a moment after it serves. */
   async ready(): Promise<this> {
-    await until("the engine", async () => (await this.call("doctor")).ok);
+    await until("DSH to attach", async () => (await this.call("doctor")).dshRunning);
     return this;
   }
 
@@ -106,13 +106,13 @@ export class Mcp extends Lines {
   }
 }
 
-/** `sideband mcp`, greeted, with `host` as its `SIDEBAND_HOST`. DSH need not run. */
+/** `sideband mcp`, greeted, with `host` as its `SIDEBAND_HOST`, in DSH's workspace. DSH need not run. */
 export function server(t, dsh: Dsh, host: string | undefined, clientName?: string): Promise<Mcp> {
   const env = { DSH_HOME: dsh.home, SIDEBAND_HOST: host };
-  return new Mcp(t, { command: dsh.binary, args: ["mcp"], env }, dsh.folder).greet(clientName);
+  return new Mcp(t, { command: dsh.binary, args: ["mcp"], env }, dsh.workspace).greet(clientName);
 }
 
-/** The same, once it has reached the engine. */
+/** The same, once it has reached DSH. */
 export async function connect(t, dsh: Dsh, host = "codex"): Promise<Mcp> {
   return (await server(t, dsh, host)).ready();
 }

@@ -86,9 +86,10 @@ test("a client reads its own inbox once, and the receipt follows the written rep
   assert.deepEqual((await (await connect(t, dsh, "codex")).call("read_inbox")).capsules, []);
 
   const deaf = await connect(t, dsh, "cursor");
-  assert.equal((await deaf.call("handoff_status", { job })).capsule, null);
+  assert.match(await deaf.refused("handoff_status", { job }), /no job matches/);
   deaf.child.stdout.destroy();
   deaf.request("tools/call", { name: "read_inbox" }).catch(() => undefined);
+  await until("the capsule to go back", () => logged(dsh).types(job).includes("ClaimReleased"));
   await deaf.close();
 
   const mcp = await connect(t, dsh, "cursor");

@@ -56,11 +56,13 @@ function modelThatCalls(tool: string, input: object) {
   };
 }
 
-async function prepare(t, serve = notFound) {
+async function prepare(t, launcher: string, serve = notFound) {
   const dsh = await startDsh(t);
   const session = await dsh.session("Target");
   await dsh.sideband(session, "status");
-  writeFileSync(join(dsh.workspace, ".env"), "PYTHONPATH=src\n");
+  // DSH's single executable cannot be made to leave a project whose `.env` it rejects.
+  if (launcher === "direct" || dsh.generation === "rc8")
+    writeFileSync(join(dsh.workspace, ".env"), "PYTHONPATH=src\n");
   const sink = createServer(serve);
   await once(sink.listen(0, "127.0.0.1"), "listening");
   t.after(() => sink.close().closeAllConnections());
@@ -79,11 +81,13 @@ for (const launcher of ["dsh", "direct"]) {
   test(`Codex connects through ${launcher}, and its tool call puts a capsule into a Session`, {
     skip,
   }, async (t) => {
-    const { dsh, session, url, env } = await prepare(t);
+    const { dsh, session, url, env } = await prepare(t, launcher);
     mkdirSync(join(dsh.folder, ".codex"));
     const own = `chatgpt_base_url = "${url}"\nanalytics.enabled = false\ncheck_for_update_on_startup = false\n`;
     const quiet = '[mcp_servers.dsh-relay.env]\nDSH_TELEMETRY_DISABLED = "1"\n';
-    writeFileSync(join(dsh.folder, ".codex/config.toml"), own + quiet);
+    // Codex then starts the server elsewhere, and only its calls name the project.
+    const elsewhere = launcher === "direct" ? '[mcp_servers.dsh-relay]\ncwd = "/"\n' : "";
+    writeFileSync(join(dsh.folder, ".codex/config.toml"), own + elsewhere + quiet);
     assert.equal((await dsh.cli("relay", "setup", "--host", "codex", "--launcher", launcher)).status, 0);
 
     const codex = new Lines(
@@ -119,7 +123,7 @@ for (const launcher of ["dsh", "direct"]) {
   test(`Claude Code connects through ${launcher}, and its tool call does the same`, { skip }, async (t) => {
     const tool = "mcp__dsh-relay__send_handoff";
     const model = modelThatCalls(tool, { targets: ["Target"], notes: "Claude says port 8443." });
-    const { dsh, session, env } = await prepare(t, model);
+    const { dsh, session, env } = await prepare(t, launcher, model);
     const projects = { [dsh.workspace]: { hasTrustDialogAccepted: true } };
     writeFileSync(join(dsh.folder, ".claude.json"), JSON.stringify({ projects }));
     assert.equal(

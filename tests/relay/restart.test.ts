@@ -17,7 +17,7 @@ test("a run goes on through a new engine and a reload of the plugin", async (t) 
   await dsh.killEngine();
   assert.equal((await (await mcp.ready()).call("get_run", { runId })).state, "running");
   dsh.configure({ settings: false, relay: false });
-  await until("the engine to stop", () => dsh.engines().length === 0);
+  await until("the engine to leave, with the MCP server still open", () => dsh.engines().length === 0);
   hold.release();
   dsh.configure({});
   const { state, answer } = await (await mcp.ready()).call("wait_run", { runId });

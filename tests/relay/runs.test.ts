@@ -148,8 +148,13 @@ test("a run that the user stops, that fails or that is cut off says so", async (
     const run = await mcp.call("wait_run", { runId });
     assert.equal(run.state, "failed");
     assert.match(run.reason, reason);
-    if (task === "Long work")
-      assert.match(run.answer, /^\[The first 5007 characters are left out.*\n.{49993}the end$/);
+    if (task !== "Long work") continue;
+    const pages = [run];
+    while (pages.at(-1).next) pages.push(await mcp.call("get_run", { runId, page: pages.length + 1 }));
+    assert.equal(run.next, `This is page 1 of ${pages.length}. For the next, call get_run with page 2.`);
+    assert.ok(pages.every((page) => Buffer.byteLength(JSON.stringify(page)) < 39_000));
+    const answer = pages.map((page) => page.answer).join("");
+    assert.match(answer, /^\[The first 5007 characters are left out.*\n.{49993}the end$/);
   }
 });
 

@@ -1,13 +1,13 @@
 /** The MCP server's protocol, and how it lives through DSH's comings and goings. */
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
 import { after, test } from "node:test";
 import { prepareDsh } from "../support/dsh.ts";
+import { until } from "../support/wait.ts";
 import { Mcp, SECRET, server } from "./client.ts";
 
 const stopped = await prepareDsh({ after });
 
-test("with DSH stopped it greets, lists its tools and names the fix; it recovers when DSH is back", async (t) => {
+test("with DSH stopped only runs and Sessions are out of reach, until DSH is back", async (t) => {
   const dsh = await prepareDsh(t);
   const mcp = await server(t, dsh, "cursor");
   const { tools } = (await mcp.request("tools/list")).result;
@@ -19,14 +19,14 @@ test("with DSH stopped it greets, lists its tools and names the fix; it recovers
   assert.ok(tools.every(({ description, inputSchema }) => description && inputSchema.type === "object"));
   assert.doesNotMatch(JSON.stringify(tools), /\$ref|null|"format"/);
   const report = await mcp.call("doctor");
-  assert.deepEqual([report.ok, report.dshRunning], [false, false]);
-  assert.match(report.fix, /Start `dsh web`/);
-  const needed = { send_handoff: { targets: ["x"], notes: "n" }, start_run: { task: "t", workspace: "/" } };
-  for (const { name, inputSchema } of tools.slice(1)) {
-    const args = needed[name] ?? Object.fromEntries((inputSchema.required ?? []).map((key) => [key, "x"]));
-    assert.match(await mcp.refused(name, args), /Start `dsh web`/, name);
-  }
-  assert.ok(!existsSync(dsh.store), "it runs no engine of its own");
+  assert.deepEqual([report.ok, report.dshRunning, report.project], [true, false, dsh.workspace]);
+  for (const name of ["list_targets", "read_inbox", "handoff_status", "list_runs"]) await mcp.call(name);
+  const needsDsh = async () => {
+    const absent = "DSH is not running: start `dsh web`";
+    assert.equal(await mcp.refused("start_run", { task: "t", workspace: dsh.workspace }), absent);
+    assert.equal(await mcp.refused("send_handoff", { targets: ["A title"], notes: "n" }), absent);
+  };
+  await needsDsh();
 
   for (const signal of ["SIGTERM", "SIGKILL"] as const) {
     await dsh.start();
@@ -34,7 +34,8 @@ test("with DSH stopped it greets, lists its tools and names the fix; it recovers
     const { inbox, url } = await mcp.call("doctor");
     assert.deepEqual([inbox, url], ["agent:cursor", dsh.url]);
     await dsh.stop(signal);
-    assert.match(await mcp.refused("list_runs"), /Start `dsh web`/);
+    await until("DSH to detach", async () => !(await mcp.call("doctor")).dshRunning);
+    await needsDsh();
   }
   assert.equal(await mcp.close(), 0);
   assert.ok(mcp.frames.every(({ jsonrpc }) => jsonrpc === "2.0"));
@@ -53,7 +54,7 @@ test("a request that cannot be read gets an answer, and the server goes on", asy
   const large = await mcp.raw(call(`{"a":"${"x".repeat(17 << 20)}"}`));
   assert.match(large.error.message, /over the limit of 16 MB/);
   assert.equal((await mcp.request("no/such")).error.code, -32601);
-  assert.match((await mcp.request("tools/call", { name: "nope" })).error.message, /unknown tool nope/);
+  assert.match((await mcp.request("tools/call", { name: "nope" })).error.message, /unknown tool "nope"/);
   mcp.child.stdin.write("not json\r\n\r\n");
   await mcp.call("doctor");
   assert.equal(mcp.frames.at(-2).error.code, -32700);

@@ -45,7 +45,8 @@ test("the written block starts with only its own env, in a project that DSH reje
     dsh.model.next("turn", "Forty-two.");
     const { state, answer } = await mcp.run({ task: "What is the answer?", workspace: project });
     assert.deepEqual([state, answer], ["succeeded", "Forty-two."]);
-    assert.equal((await mcp.call("doctor")).inbox, "agent:claude-code");
+    const report = await mcp.call("doctor");
+    assert.deepEqual([report.inbox, report.project], ["agent:claude-code", project]);
     assert.equal(await mcp.close(), 0);
   }
 });
@@ -141,8 +142,8 @@ test("with no DSH ever run, the command line previews, writes, diagnoses and rem
     /already has/,
   );
   const stopped = await relay("doctor");
-  assert.equal(stopped.status, 1);
-  assert.match(stopped.stdout, /DSH is not running\.\n {2}Fix: Start `dsh web`/);
+  assert.equal(stopped.status, 0);
+  assert.match(stopped.stdout, /Connected\. DSH is not running/);
 
   assert.match((await relay("remove", "--host", "codex")).stdout, /^Removed/);
   assert.equal(readFileSync(file, "utf8"), 'model = "m" # mine\n');
@@ -201,7 +202,7 @@ test("many setups that wait for one lock leave the engine free, and one of them 
     dsh.cli("relay", "setup", "--host", "claude-code", "--path", path),
   );
   const intents = () => logged(dsh).events.filter(({ data }) => data?.files?.some((it) => it.path === path));
-  await until("every setup's intent", () => intents().length === 12);
+  await until("the first setup's intent", () => intents().length > 0);
   await dsh.sideband(session, "targets");
   rmdirSync(`${path}.lock`);
   assert.deepEqual(

@@ -5,6 +5,7 @@ pub mod compose;
 mod cues;
 pub mod extract;
 pub mod frame;
+pub mod json;
 mod language;
 mod literal;
 mod message;

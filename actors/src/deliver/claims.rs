@@ -52,6 +52,10 @@ pub struct Claimed {
     pub left: usize,
 }
 
+impl Claimed {
+    pub const MAX_LEFT: usize = MAX_CAPSULES;
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Capsule {
     pub job: String,

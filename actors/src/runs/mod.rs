@@ -87,7 +87,10 @@ impl Runs {
         let status = self.wait_until(principal, run.id, CANCEL_PATIENCE, |run| run.end.is_some()).await?;
         match status.state {
             RunState::Cancelled => Ok(status),
-            state if state.is_finished() => refuse(Refusal::RunEndedFirst { status: status.to_string() }),
+            state if state.is_finished() => {
+                // The answer may take several pages, which `get_run` gives.
+                refuse(Refusal::RunEndedFirst { status: RunStatus { answer: None, ..status }.to_string() })
+            }
             _ => refuse(Refusal::RunStillStopping { run: status.run_id }),
         }
     }

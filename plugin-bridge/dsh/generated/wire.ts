@@ -715,6 +715,15 @@ export type ReadConversation = { capture: string, span: Span, };
 export type Rebuild = { principal: Principal, };
 
 /**
+ * What the caller owes for a result: `endClaim`, without `received` if the result was lost.
+ */
+export type Receipt = { claim: string, 
+/**
+ * The capsules that the result completes. With none, pages are still to come, and the claim goes on.
+ */
+jobs: Array<string>, };
+
+/**
  * A `look` at this conversation may have a new answer.
  */
 export type RecordChanged = { conversation: Address, };
@@ -1092,9 +1101,13 @@ export type TargetState = "running" | "idle" | "notLoaded" | "blank" | "room" | 
  */
 export type ToolResult = { value: unknown, text: string, 
 /**
- * It holds capsules under the claim that the call's id names, which `endClaim` must end.
+ * Present if it holds any of a capsule's text.
  */
-needsReceipt: boolean, };
+receipt: Receipt | null, 
+/**
+ * A later call goes on from this one, if it comes on the same connection.
+ */
+connectionRemembers: boolean, };
 
 /**
  * A line of the engine's trace, for the host's own log. It holds ids, and never text.

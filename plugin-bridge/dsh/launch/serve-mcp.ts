@@ -20,16 +20,19 @@ const FORWARDED: readonly NodeJS.Signals[] = ["SIGINT", "SIGTERM", "SIGHUP"];
  * the home-level patch that waits for a service this empty profile lacks.
  */
 export function apply(_context: unknown, config: Config): Promise<never> {
-  // The signals come first: the server may answer its client before `spawn` returns, and a signal that arrives
-  // while the handlers are being swapped is lost.
+  // The signals come first: the server may answer its client before `spawn` returns.
   for (const signal of FORWARDED) {
-    // DSH's own handlers would exit without waiting for the server.
-    process.removeAllListeners(signal);
+    // DSH's own handlers would exit without waiting for the server. Ours is added before they go, since Node
+    // drops a signal that it has yet to hand out when the last handler is removed.
+    const ofDsh: NodeJS.SignalsListener[] = process.listeners(signal);
     process.on(signal, (): void => {
       server.kill(signal);
     });
+    for (const listener of ofDsh) process.off(signal, listener);
   }
-  const server = spawn(config.command, config.args, { stdio: "inherit", windowsHide: true });
+  // Unset under the launchers that stay in the project.
+  const cwd: string | undefined = Reflect.get(globalThis, Symbol.for("sideband.startFolder"));
+  const server = spawn(config.command, config.args, { cwd, stdio: "inherit", windowsHide: true });
   server.on("error", (error: Error): void => {
     process.stderr.write(`Error: cannot start Sideband: ${error.message}\n`, (): void => {
       process.exit(1);

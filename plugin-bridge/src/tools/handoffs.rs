@@ -1,6 +1,6 @@
 //! The tools that send, and follow what was sent.
 
-use std::sync::Arc;
+use std::{num::NonZeroUsize, sync::Arc};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -12,10 +12,14 @@ use sideband_events::{
 };
 use sideband_projections::{
     Action, Refusal,
+    status::Status,
     words::{lines, shorten},
 };
 
-use super::tool::{Access, Call, Tool, ToolResult, answer};
+use super::{
+    paging::{cut_to_fit, cut_to_page},
+    tool::{Access, Call, Tool, ToolResult, answer},
+};
 use crate::{grammar, in_memory::InMemory, replies::acted};
 
 /// A list goes into a model's context, so it stays short.
@@ -41,8 +45,10 @@ impl Tool for ListTargets {
         };
         let mut targets = call.caller.engine.targets(call.principal).await?;
         targets.retain(|target| line(target).to_lowercase().contains(&filter));
-        let omitted = targets.len().saturating_sub(LISTED_TARGETS);
+        let matching = targets.len();
         targets.truncate(LISTED_TARGETS);
+        cut_to_fit(&mut targets);
+        let omitted = matching - targets.len();
 
         let mut text: Vec<_> = targets.iter().map(line).collect();
         text.extend((omitted > 0).then(|| format!("{omitted} more; narrow the list with `filter`.")));
@@ -172,6 +178,13 @@ pub struct HandoffStatus {
     /// A job's id, or a prefix of it.
     #[serde(alias = "jobId", alias = "id")]
     job: Option<String>,
+    /// Which page of a long capsule. Default: 1.
+    page: Option<NonZeroUsize>,
+}
+
+/// A focus can be long enough to crowd the capsule out of a result.
+fn brief(status: Status) -> Status {
+    Status { focus: status.focus.as_deref().map(|focus| shorten(focus, 200)), ..status }
 }
 
 impl Tool for HandoffStatus {
@@ -181,17 +194,18 @@ impl Tool for HandoffStatus {
     async fn run(self, call: &Call<'_>) -> Result<ToolResult> {
         let engine = &call.caller.engine;
         let Some(job) = self.job.filter(|job| !job.trim().is_empty()) else {
-            let jobs = engine.jobs(call.principal, LISTED_JOBS).await?;
+            let mut jobs = engine.jobs(call.principal, LISTED_JOBS).await?.into_iter().map(brief).collect();
+            cut_to_fit(&mut jobs);
             let text = if jobs.is_empty() { "This client has no handoffs.".into() } else { lines(&jobs) };
             return answer(json!({ "jobs": jobs }), text);
         };
         let shown = engine.show(call.principal, job).await?;
-        let mut report = json!(shown.status);
-        report["capsule"] = json!(shown.capsule);
-        answer(
-            report,
-            [shown.status.report()].into_iter().chain(shown.capsule).collect::<Vec<_>>().join("\n\n"),
-        )
+        let (status, mut capsule) = (brief(shown.status), shown.capsule);
+        let position = cut_to_page(&mut capsule, self.page)?;
+        let mut report = json!(status);
+        report["capsule"] = json!(capsule);
+        let text = [status.report()].into_iter().chain(capsule).collect::<Vec<_>>().join("\n\n");
+        Ok(answer(report, text)?.with_position(position, |page| format!("handoff_status with page {page}")))
     }
 }
 

@@ -3,6 +3,7 @@
 mod doctor;
 mod handoffs;
 mod inbox;
+mod paging;
 mod runs;
 mod tool;
 
@@ -11,7 +12,7 @@ use sideband_actors::Result;
 use sideband_projections::Refusal;
 
 pub(crate) use self::tool::Call;
-pub use self::tool::{Access, Description, Entry, ToolResult};
+pub use self::tool::{Access, Description, Entry, Receipt, ToolResult};
 
 pub const CATALOGUE: [Entry; 12] = [
     Entry::of::<doctor::Doctor>(),
@@ -34,5 +35,8 @@ pub fn find(name: &str) -> Option<&'static Entry> {
 
 pub(crate) async fn call(name: &str, arguments: Map<String, Value>, call: &Call<'_>) -> Result<ToolResult> {
     let tool = find(name).ok_or_else(|| Refusal::UnknownTool { typed: name.into() })?;
-    (tool.run)(call, arguments).await
+    let result = (tool.run)(call, arguments).await?;
+    let connection_remembers =
+        call.caller.reading.borrow().is_some() || !call.caller.known_asks.borrow().is_empty();
+    Ok(ToolResult { connection_remembers, ..result })
 }

@@ -1,6 +1,6 @@
 //! The tools for runs.
 
-use std::time::Duration;
+use std::{num::NonZeroUsize, time::Duration};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -9,15 +9,24 @@ use sideband_actors::{Result, StartRun};
 use sideband_projections::{runs::RunStatus, words::lines};
 use sideband_relay::Permission;
 
-use super::tool::{Access, Call, Tool, ToolResult, answer};
+use super::{
+    paging::{cut_to_fit, cut_to_page},
+    tool::{Access, Call, Tool, ToolResult, answer},
+};
 
 fn report(call: &Call, status: RunStatus) -> Result<ToolResult> {
+    report_page(call, status, None)
+}
+
+fn report_page(call: &Call, mut status: RunStatus, page: Option<NonZeroUsize>) -> Result<ToolResult> {
     let mut known_asks = call.caller.known_asks.borrow_mut();
     match &status.pending {
         Some(pending) => known_asks.insert(status.run_id.clone(), pending.id),
         None => known_asks.remove(&status.run_id),
     };
-    answer(&status, status.to_string())
+    let position = cut_to_page(&mut status.answer, page)?;
+    Ok(answer(&status, status.to_string())?
+        .with_position(position, |page| format!("get_run with page {page}")))
 }
 
 /// Give DSH's agent a task, in a Session that the user can watch. It answers at once with a runId for
@@ -105,6 +114,8 @@ impl Tool for Cancel {
 #[serde(rename_all = "camelCase")]
 pub struct Get {
     run_id: String,
+    /// Which page of a long answer. Default: 1.
+    page: Option<NonZeroUsize>,
 }
 
 impl Tool for Get {
@@ -112,7 +123,7 @@ impl Tool for Get {
     const ACCESS: Access = Access::Reads;
 
     async fn run(self, call: &Call<'_>) -> Result<ToolResult> {
-        report(call, call.caller.engine.runs.status(call.principal, &self.run_id).await?)
+        report_page(call, call.caller.engine.runs.status(call.principal, &self.run_id).await?, self.page)
     }
 }
 
@@ -125,10 +136,10 @@ impl Tool for List {
     const ACCESS: Access = Access::Reads;
 
     async fn run(self, call: &Call<'_>) -> Result<ToolResult> {
-        let runs = call.caller.engine.runs.list(call.principal).await?;
-        answer(
-            json!({ "runs": runs }),
-            if runs.is_empty() { "This client has no runs.".into() } else { lines(&runs) },
-        )
+        let mut runs = call.caller.engine.runs.list(call.principal).await?;
+        let omitted = cut_to_fit(&mut runs);
+        let mut text = if runs.is_empty() { "This client has no runs.".into() } else { lines(&runs) };
+        text.extend((omitted > 0).then(|| format!("\n{omitted} older ones are left out.")));
+        answer(json!({ "runs": runs, "omitted": omitted }), text)
     }
 }

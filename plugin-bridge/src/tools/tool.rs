@@ -40,12 +40,22 @@ pub struct ToolResult {
     #[ts(type = "unknown")]
     pub value: Value,
     pub text: String,
-    /// It holds capsules under the claim that the call's id names, which `endClaim` must end.
-    pub needs_receipt: bool,
+    /// Present if it holds any of a capsule's text.
+    pub receipt: Option<Receipt>,
+    /// A later call goes on from this one, if it comes on the same connection.
+    pub connection_remembers: bool,
+}
+
+/// What the caller owes for a result: `endClaim`, without `received` if the result was lost.
+#[derive(Serialize, Deserialize, TS)]
+pub struct Receipt {
+    pub claim: String,
+    /// The capsules that the result completes. With none, pages are still to come, and the claim goes on.
+    pub jobs: Vec<String>,
 }
 
 pub(super) fn answer(value: impl Serialize, text: impl Into<String>) -> Result<ToolResult> {
-    Ok(ToolResult { value: json!(value), text: text.into(), needs_receipt: false })
+    Ok(ToolResult { value: json!(value), text: text.into(), receipt: None, connection_remembers: false })
 }
 
 pub struct Description {

@@ -2,13 +2,13 @@
 //!
 //! Its own editing would spread one-line objects over several lines and drop blank ones.
 
-use std::borrow::Cow;
 use std::path::Path;
 
 use jsonc_parser::ast::{self, Object, ObjectProp};
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 use serde_json::Value;
+use sideband_text::json::mend_surrogates;
 
 use super::edit::Edit;
 use super::splice::{Splice, indentation, line_start, print, replace, splice};
@@ -33,26 +33,6 @@ pub(super) fn first_extension(text: &str) -> Option<usize> {
     serde_json::from_str::<serde::de::IgnoredAny>(text).err().map(|error| error.line())
 }
 
-/// `text` with every position kept, but without escapes of half a surrogate pair.
-///
-/// JavaScript writes one when it cuts a string inside an emoji. It is JSON, but the parser refuses it.
-fn parsable(text: &str) -> Cow<'_, str> {
-    let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
-    let (mut parsable, mut next) = (Cow::Borrowed(text), 0);
-    for (at, _) in text.match_indices('\\') {
-        if at < next {
-            continue;
-        }
-        next = at + 2;
-        match (unit(at), unit(at + 6)) {
-            (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => next = at + 12,
-            (Some(0xd800..0xe000), _) => parsable.to_mut().replace_range(at + 2..at + 6, "fffd"),
-            _ => {}
-        }
-    }
-    parsable
-}
-
 fn parse<'a>(path: &Path, text: &'a str) -> Result<Option<ast::Value<'a>>, Error> {
     let parsed = parse_to_ast(text, &CollectOptions::default(), &DIALECT).map_err(|error| {
         Error::unparsable(path, text, error.range().start, "JSON", &error.kind().to_string())
@@ -73,7 +53,7 @@ struct Source<'a> {
 }
 
 pub(super) fn read(path: &Path, text: &str, keys: &[&str]) -> Result<Option<Value>, Error> {
-    let text = parsable(text);
+    let text = mend_surrogates(text);
     let source = Source { path, text: &text, root: parse(path, &text)? };
     Ok(source.find(keys)?.map(|entry| ast::Value::Object(entry.clone()).into()))
 }
@@ -82,7 +62,7 @@ pub(super) fn apply(path: &Path, text: &str, edits: &[Edit]) -> Result<String, E
     let (mut sets, removals): (Vec<_>, Vec<_>) = edits.iter().partition(|edit| edit.value.is_some());
     let mut text = text.to_owned();
     loop {
-        let parsable = parsable(&text);
+        let parsable = mend_surrogates(&text);
         let source = Source { path, text: &parsable, root: parse(path, &parsable)? };
         // Removals go first and one at a time, since neighbours share commas.
         let removal = removals.iter().find_map(|edit| source.remove(&edit.keys).transpose());

@@ -78,7 +78,7 @@ fn without_a_known_dsh_the_launcher_is_direct_unless_dsh_was_asked_for() {
     world.installation = Installation::new(world.home(""), &world.installation.binary);
     let outcome = world.write(Codex).unwrap();
     assert_eq!(outcome.result.config.args, ["mcp"]);
-    assert_has(&outcome.warnings[0], "`direct`");
+    assert_eq!(outcome.warnings, [""; 0]);
     assert_has(world.launcher(Launcher::Dsh).refusal(Codex, ""), "Start `dsh web` once");
 }
 

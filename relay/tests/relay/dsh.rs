@@ -49,6 +49,7 @@ fn the_block_connects_with_no_path_from_a_project_whose_env_file_dsh_rejects() {
     let probe = world.probe(Host::ClaudeCode, &[QUIET]);
     assert_eq!(probe.status, ProbeStatus::Connected, "{probe}");
     assert!(!text(&world.home("seen-env")).contains("PROJECT_ONLY"));
+    assert_eq!(text(&world.home("seen-args")), format!("{}/project\nmcp\n", world.root.display()));
     assert!(!text(&world.file(Host::ClaudeCode)).contains(".pnpm"));
     assert_eq!(world.write(Host::ClaudeCode).unwrap().changes, []);
 }

@@ -47,7 +47,9 @@ fn each_fault_of_the_server_is_named_with_a_fix() {
     let world = World::new().launcher(Launcher::Direct);
     world.write(Codex).unwrap();
     for (mode, status, expected) in [
-        ("stopped", ProbeStatus::DshStopped, "DSH is not running.\n  Fix: Run dsh web."),
+        ("stopped", ProbeStatus::DshStopped, "Connected. DSH is not running, which only"),
+        ("off", ProbeStatus::DshStopped, "but not to DSH.\n  Fix: Upgrade Sideband."),
+        ("broken", ProbeStatus::Failed, "its tools fail: the disk is full."),
         ("crash", ProbeStatus::Failed, "the store is not writable.\n  Fix: "),
         ("banner", ProbeStatus::Failed, "something other than MCP"),
     ] {

@@ -10,12 +10,19 @@ case $mode in
   crash) echo 'the store is not writable' >&2; exit 3 ;;
   banner) echo 'Welcome!' ;;
   mute) while read -r _; do :; done; exit 0 ;;
-  stopped) report='{"ok":false,"dshRunning":false,"fix":"Run dsh web."}' ;;
+  stopped) report='{"ok":true,"dshRunning":false}' ;;
+  off) report='{"ok":true,"dshRunning":false,"fix":"Upgrade Sideband."}' ;;
+  broken) report='{"error":"the disk is full"}' ;;
 esac
-id=0
 while read -r line; do
-  case $line in *'"id"'*) id=$((id + 1)) ;; *) continue ;; esac
+  case $line in
+    *'"initialize"'*) result='"protocolVersion":"2025-06-18","capabilities":{},"serverInfo":{"name":"s","version":"1"}' ;;
+    *'"tools/list"'*) result='"tools":[]' ;;
+    *'"id":'*) result="\"content\":[],\"structuredContent\":$report" ;;
+    *) continue ;;
+  esac
+  id=${line#*'"id":'}
   [ "$mode" = slow ] && /bin/sleep 1
-  echo '{"jsonrpc":"2.0","method":"notifications/message","params":{}}'
-  echo "{\"jsonrpc\":\"2.0\",\"id\":$id,\"result\":{\"structuredContent\":$report}}"
+  echo '{"jsonrpc":"2.0","method":"notifications/message","params":{"level":"info","data":""}}'
+  echo "{\"jsonrpc\":\"2.0\",\"id\":${id%%[!0-9]*},\"result\":{$result}}"
 done
