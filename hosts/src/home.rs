@@ -69,6 +69,14 @@ impl Home {
         self.live_where(|_| true)
     }
 
+    /// The conversation of the host that started this process. Codex's processes serve several.
+    pub fn conversation_of_this_process(&self) -> Option<String> {
+        match self.host {
+            Host::ClaudeCode => claude::live::of_this_process(&self.path),
+            Host::Codex => None,
+        }
+    }
+
     pub fn activity(&self, id: &str) -> Result<Activity> {
         let live = self.live_where(|found| found == id)?;
         Ok(live.first().map_or(Activity::Closed, |live| live.activity))

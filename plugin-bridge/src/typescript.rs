@@ -3,7 +3,7 @@
 use sideband_actors::Settings;
 use ts_rs::TypeVisitor;
 
-use crate::{VERSION, host_methods, methods, rpc::ErrorAnswer, wire::Declarations};
+use crate::{VERSION, host_methods, methods, rpc::ErrorAnswer, tools, wire::Declarations};
 
 /// The files of `plugin-bridge/dsh/generated`, by name.
 pub fn generated() -> [(&'static str, String); 4] {
@@ -25,6 +25,7 @@ pub fn generated() -> [(&'static str, String); 4] {
         format!("{value:#}\n")
     };
     let mut offerings = methods::relay::offerings();
+    offerings["modelTools"] = tools::for_dsh();
     offerings.sort_all_objects();
     [
         ("wire.ts", wire),

@@ -121,6 +121,7 @@ impl Serialize for ListedRun {
             "firstLine": self.status.task,
             "members": [],
             "edited": false,
+            "originals": false,
             "erased": self.erased,
             "actions": [],
         });

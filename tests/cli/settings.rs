@@ -42,7 +42,7 @@ fn set_beats_the_file_which_beats_the_limits_of_dsh_and_a_change_counts_at_once(
     assert_eq!(covered(&home, &[]), 3);
     home.configure("defaultLastMessages = 2");
     assert_eq!(covered(&home, &[]), 2);
-    assert_eq!(covered(&home, &["--set", "defaultLastMessages = 1"]), 1);
+    assert_eq!(covered(&home, &["--set", "defaultLastMessages = 3"]), 3);
     assert_eq!(covered(&home, &[]), 2);
 }
 

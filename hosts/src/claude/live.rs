@@ -16,6 +16,8 @@ use crate::{
 
 /// How far the clock may have been set since a process started.
 const CLOCK_SLACK_SECONDS: u64 = 60;
+/// Processes between Claude Code and a server that it started. Any further up may belong to another program.
+const MAX_LAUNCHERS: usize = 2;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -43,6 +45,22 @@ pub fn all(home: &Path, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<Live>> {
             Some(Live { id: registration.session_id, activity, folder: registration.cwd })
         });
     Ok(live.collect())
+}
+
+/// The conversation that the nearest Claude Code above this process has open now. Its variable for that is stale
+/// after `/clear`, and a launcher may stand in between.
+pub fn of_this_process(home: &Path) -> Option<String> {
+    let (mut system, mut pid) = (System::new().ok()?, Pid::from_u32(std::process::id()));
+    for _ in 0..MAX_LAUNCHERS + 1 {
+        let only_parent = ProcessRefreshKind::nothing().without_tasks();
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, only_parent);
+        pid = system.process(pid)?.parent()?;
+        if let Ok(json) = fs::read(home.join(format!("sessions/{pid}.json"))) {
+            let registration: Registration = serde_json::from_slice(&json).ok()?;
+            return is_running(&registration).ok()?.then_some(registration.session_id);
+        }
+    }
+    None
 }
 
 /// A registration outlives a kill, and its pid may since have gone to a younger process.

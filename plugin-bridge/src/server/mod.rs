@@ -80,11 +80,15 @@ impl Server {
             termination.await;
             on_signal.cancel();
         });
-        let (identity, to_read) = (store.identity.clone(), folder.to_owned());
+        let identity = store.identity.clone();
+        let (own_files, to_read) = (identity.clone(), folder.to_owned());
         let homes = Rc::new(Homes::recall(folder));
         let options = Options {
             folder: folder.into(),
-            open_reader: Arc::new(move || Ok(Store::read_only(&to_read)?.db)),
+            open_reader: Arc::new(move || {
+                own_files.check()?;
+                Ok(Store::read_only(&to_read)?.db)
+            }),
             summarizers: Rc::new(OwnSummarizers::default()),
             hosts: agents::hosts(&homes),
             clock: system_clock(),

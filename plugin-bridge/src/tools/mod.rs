@@ -3,17 +3,18 @@
 mod doctor;
 mod handoffs;
 mod inbox;
+mod paging;
 mod recall;
 mod runs;
 mod send;
 mod tool;
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use sideband_actors::Result;
 use sideband_projections::Refusal;
 
 pub(crate) use self::tool::Call;
-pub use self::tool::{Access, Description, Entry, ToolResult};
+pub use self::tool::{Access, Description, Entry, Receipt, ToolResult};
 
 pub const CATALOGUE: [Entry; 13] = [
     Entry::of::<doctor::Doctor>(),
@@ -32,8 +33,17 @@ pub const CATALOGUE: [Entry; 13] = [
 ];
 
 /// The tools that DSH's model gets, each with the name that it has among that model's others.
-pub(crate) const FOR_DSH: [(&str, &str); 3] =
+const FOR_DSH: [(&str, &str); 3] =
     [("list_targets", "sideband_targets"), ("send_handoff", "sideband_send"), ("recall", "sideband_recall")];
+
+/// [`FOR_DSH`], as the plugin registers them. `calls` is the name that `callTool` takes.
+pub(crate) fn for_dsh() -> Value {
+    let describe = |(calls, name): (&str, &str)| {
+        let Description { text, arguments } = (find(calls)?.describe)();
+        Some(json!({ "name": name, "calls": calls, "description": text, "arguments": arguments }))
+    };
+    FOR_DSH.into_iter().filter_map(describe).collect()
+}
 
 pub fn find(name: &str) -> Option<&'static Entry> {
     CATALOGUE.iter().find(|tool| tool.name == name)
@@ -41,5 +51,8 @@ pub fn find(name: &str) -> Option<&'static Entry> {
 
 pub(crate) async fn call(name: &str, arguments: Map<String, Value>, call: &Call<'_>) -> Result<ToolResult> {
     let tool = find(name).ok_or_else(|| Refusal::UnknownTool { typed: name.into() })?;
-    (tool.run)(call, arguments).await
+    let result = (tool.run)(call, arguments).await?;
+    let connection_remembers =
+        call.caller.reading.borrow().is_some() || !call.caller.known_asks.borrow().is_empty();
+    Ok(ToolResult { connection_remembers, ..result })
 }

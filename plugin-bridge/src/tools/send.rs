@@ -20,7 +20,7 @@ use crate::{grammar, in_memory::InMemory};
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SendHandoff {
-    /// Each an address from list_targets, or a Session's whole title.
+    /// Each an address from the list of targets, or a Session's whole title.
     #[serde(alias = "target", alias = "to")]
     #[schemars(with = "Vec<String>")]
     targets: Names,
