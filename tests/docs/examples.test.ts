@@ -18,6 +18,8 @@ const BLOCKS = PAGES.flatMap(({ name, text }) =>
 );
 /** What the manual writes for a job of the reader's, and for the reader's model server. */
 const [JOB, ENDPOINT] = ["6e9d", "http://localhost:8080/v1"];
+/** tests/agents runs these commands, in Claude Code and Codex. */
+const NEEDS_AN_AGENT = /^(setup|doctor|remove)\b|^continue (claude|codex)|(^|\s)(claude|claude-code|codex):/;
 
 const dsh = await startDsh({ after });
 cpSync(join(ROOT, "examples"), join(dsh.workspace, "examples"), { recursive: true });
@@ -37,7 +39,7 @@ function examples(pattern: RegExp): [string, string][] {
     Array.from(code.matchAll(pattern), ([, line]) => [name, line]),
   );
   assert.ok(found.length >= 10);
-  return found;
+  return found.filter(([, line]) => !NEEDS_AN_AGENT.test(line));
 }
 
 for (const [page, line] of examples(/^\/sideband (.*)$/gm)) {
