@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// Messages of about 400 characters, from this project's own documents and sources.
-fn history(messages: usize) -> Vec<String> {
+pub fn history(messages: usize) -> Vec<String> {
     let prose: Vec<char> =
         [include_str!("../../../docs/capsules.md"), include_str!("../../../events/src/decide.rs")]
             .concat()

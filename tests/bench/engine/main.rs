@@ -3,6 +3,7 @@
 mod commands;
 #[path = "../../common/mod.rs"]
 mod common;
+mod conversations;
 mod load;
 mod scale;
 mod throughput;
@@ -10,10 +11,11 @@ mod timing;
 
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let sections: [(&str, fn()); 4] = [
+    let sections: [(&str, fn()); 5] = [
         ("throughput", throughput::run),
         ("scale", scale::run),
         ("commands", commands::run),
+        ("conversations", conversations::run),
         ("cold", commands::cold_start),
     ];
     for (name, run) in

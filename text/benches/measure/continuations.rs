@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
-use sideband_text::{Role, extract};
+use sideband_text::{Role, extract, passage, search};
 
 use crate::conversation::{Conversation, messages};
 use crate::cuts::{self, Cut};
@@ -80,6 +80,8 @@ fn score(cut: &Cut, tally: &mut Tally) {
             tally.count(measure, cut.needed.iter().map(|name| names.contains(name.as_str())));
         }
     }
+    let quoted = cuts::names(quotations);
+    score_recall(cut, cut.needed.iter().filter(|name| !quoted.contains(name.as_str())), tally);
     for (role, whole, ends) in [
         (Role::User, "latest request: whole", "latest request: first and last line"),
         (Role::Assistant, "latest answer: whole", "latest answer: first and last line"),
@@ -91,6 +93,21 @@ fn score(cut: &Cut, tally: &mut Tally) {
             ends,
             [lines.next().into_iter().chain(lines.next_back()).all(|line| capsule.contains(line))],
         );
+    }
+}
+
+/// Whether the best five passages hold a name that is searched for, as it is written and as a part of it.
+fn score_recall<'a>(cut: &Cut, lacking: impl Iterator<Item = &'a String>, tally: &mut Tally) {
+    let passages = passage::split(&messages(&cut.before), passage::MAX_BYTES);
+    let texts = || passages.iter().map(|passage| passage.text);
+    for name in lacking {
+        let holds = |text: &str| text.contains(name.as_str());
+        let is_recalled =
+            |query| search::rank(texts(), query).iter().take(5).any(|hit| holds(passages[hit.index].text));
+        let longest_word = name.split(|letter: char| !letter.is_alphanumeric()).max_by_key(|word| word.len());
+        tally.count("recall: by the name", [is_recalled(name)]);
+        tally.count("recall: by its longest word", [is_recalled(longest_word.unwrap_or_default())]);
+        tally.count("recall: the last five passages", [texts().rev().take(5).any(holds)]);
     }
 }
 
