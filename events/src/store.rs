@@ -48,6 +48,8 @@ impl Store {
             create_private_file(&path).map_err(io)?;
         }
         let Self { db, .. } = Self::over(Connection::open(path)?)?;
+        // A database that has only now gone over to a write-ahead log, as a backup does, gets that file at a read.
+        db.query_row("SELECT count(*) FROM sqlite_schema", [], |_| Ok(()))?;
         Ok(Self { db, identity: Identity::of(folder), _lock: Some(lock) })
     }
 

@@ -842,15 +842,6 @@ export type Recalled = { job: string,
 messages: Array<number>, text: string, };
 
 /**
- * What the caller owes for a result: `endClaim`, without `received` if the result was lost.
- */
-export type Receipt = { claim: string, 
-/**
- * The capsules that the result completes. With none, pages are still to come, and the claim goes on.
- */
-jobs: Array<string>, };
-
-/**
  * A `look` at this conversation may have a new answer.
  */
 export type RecordChanged = { conversation: Address, };
@@ -1245,13 +1236,9 @@ export type TargetState = "running" | "idle" | "notLoaded" | "blank" | "room" | 
  */
 export type ToolResult = { value: unknown, text: string, 
 /**
- * Present if it holds any of a capsule's text.
+ * It holds capsules under the claim that the call's id names, which `endClaim` must end.
  */
-receipt: Receipt | null, 
-/**
- * A later call goes on from this one, if it comes on the same connection.
- */
-connectionRemembers: boolean, };
+needsReceipt: boolean, };
 
 /**
  * A line of the engine's trace, for the host's own log. It holds ids, and never text.
