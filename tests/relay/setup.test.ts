@@ -169,6 +169,16 @@ test("doctor starts the entries that setup wrote, wherever they are, and names a
   assert.deepEqual(await check(), [0, true, undefined]);
 });
 
+test("through DSH, a client that names no folder is in the project where it started its server", async (t) => {
+  const path = join(dsh.folder, "through-dsh.json");
+  assert.equal((await dsh.cli("relay", "setup", "--host", "cursor", "--path", path)).status, 0);
+  const block = JSON.parse(readFileSync(path, "utf8")).mcpServers["dsh-relay"];
+  assert.deepEqual(block.args.slice(-2), ["--profile", "codex"]);
+  const env = { ...block.env, HOME: dsh.folder, DSH_TELEMETRY_DISABLED: "1" };
+  const mcp = await new Mcp(t, { ...block, env }, dsh.workspace).greet();
+  assert.equal((await mcp.call("doctor")).project, dsh.workspace);
+});
+
 test("a setup that waits for a lock holds up nothing, and every file is recorded if it fails or is killed", async (t) => {
   const dsh = await startDsh(t, { relay: { launcher: "dsh" } });
   const session = await dsh.session("Meanwhile");
