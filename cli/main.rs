@@ -5,6 +5,7 @@ mod carry_on;
 mod chat_file;
 mod engine;
 mod follow;
+mod hook;
 mod inside;
 mod jobs;
 mod logging;
@@ -57,6 +58,9 @@ enum Command {
     /// Run what was typed after /sideband in a conversation
     #[command(hide = true)]
     Typed(inside::Typed),
+    /// Answer a hook of Claude Code or Codex
+    #[command(hide = true)]
+    Hook(hook::Hook),
     #[command(flatten)]
     Jobs(jobs::Command),
     #[command(flatten)]
@@ -75,6 +79,7 @@ enum Command {
 fn main() {
     let Cli { store, json, command } = read_arguments();
     match command {
+        Command::Hook(hook) => hook.run(store),
         Command::Engine(engine::Command::Serve) => logging::start_for_engine(),
         _ => logging::start_for_command(),
     }
@@ -113,6 +118,7 @@ async fn run(command: Command, store: Option<PathBuf>, output: Output) -> Result
         Command::Pull(pull) => pull.run(&place, output).await,
         Command::Receive(command) => command.run(&place, output).await,
         Command::Typed(typed) => typed.run(&place, output).await,
+        Command::Hook(_) => unreachable!("a hook runs before there is a runtime"),
         Command::Jobs(command) => command.run(&place, output).await,
         Command::Audit(command) => command.run(&place, output).await,
         Command::Relay(command) => command.run(&place, output).await,

@@ -4,9 +4,12 @@ use std::{env, ffi::OsString, path::PathBuf};
 
 use anyhow::{Context, Result};
 use sideband_actors::{Config, Principal, Settings, store_settings};
-use sideband_bridge::client::{Client, ConnectError};
+use sideband_bridge::{
+    client::{Client, ConnectError},
+    methods::hooks::CheckClaims,
+};
 use sideband_events::{Error, Job, Store};
-use sideband_projections::{Viewer, attendance::Attendance, is_current, jobs};
+use sideband_projections::{Viewer, attendance::Attendance, inbox, is_current, jobs};
 use sideband_relay::Installation;
 
 #[derive(Clone)]
@@ -57,6 +60,12 @@ impl Place {
     /// [`Self::read`] for a report on how jobs stand. If an engine has work to do on them, one is started.
     pub async fn read_live(&self) -> Result<Store> {
         let store = self.read().await?;
+        if !inbox::awaited_transcripts(&store.db)?.is_empty()
+            && let Ok(engine) = self.engine().await
+            && engine.call(&CheckClaims {}).await.is_ok()
+        {
+            return self.read_log();
+        }
         let was_cut_short = || {
             Result::<_, Error>::Ok(
                 !Attendance::read(&store.db)?.attached.is_empty() || jobs::any_can_go_on(&store.db)?,

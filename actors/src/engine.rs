@@ -6,7 +6,7 @@ use actix::{Actor, Addr, Arbiter};
 use serde::Serialize;
 use sideband_events::{Address, Connection, HostKind, Store, log};
 use sideband_projections::{
-    Action, Refusal, Viewer, jobs,
+    Action, Refusal, Viewer, jobs, news,
     status::{Shown, Status},
 };
 use sideband_relay::Permission;
@@ -198,6 +198,21 @@ impl Engine {
         self.deliver.do_send(RecordChanged(conversation));
     }
 
+    /// [`Self::record_changed`], for a caller that waits until what the record shows has been recorded.
+    pub async fn check_claims(&self, conversation: Address) -> Result<()> {
+        self.deliver.send(CheckClaims(conversation)).await?
+    }
+
+    /// A rewind may have taken these received capsules out of the conversation. If so, they wait for it again.
+    pub async fn offer_rewound(&self, conversation: &Address, jobs: Vec<String>) -> Result<()> {
+        deliver::offer_rewound(&self.services, conversation, &jobs).await
+    }
+
+    /// The conversation's user has been told of every failure up to event `seq`.
+    pub async fn mark_told(&self, conversation: Address, seq: u64) -> Result<()> {
+        self.services.journal.write(MarkTold { conversation, seq }).await
+    }
+
     /// Some conversations of this host may have been archived or deleted.
     pub fn conversations_changed(&self, host: HostKind) -> Result<()> {
         self.attendant.check_targets(host)
@@ -240,11 +255,11 @@ impl Engine {
         let viewer = self.viewer(&request.principal).await?;
         // A model that asks in the turn which brought the capsule is quicker than the look at its record.
         if let Some(conversation) = request.principal.conversation() {
-            report(self.deliver.send(CheckClaims(conversation.clone())).await?);
+            report(self.check_claims(conversation.clone()).await);
         }
         let job = self.services.reader.look_up(|db| jobs::resolve(db, &viewer, &request.job))??;
         if job.claim().is_some() {
-            report(self.deliver.send(CheckClaims(job.reader().clone())).await?);
+            report(self.check_claims(job.reader().clone()).await);
         }
         recall::recall(&self.services, &viewer, &self.services.job(&job.id)?, request).await
     }
@@ -372,5 +387,18 @@ impl Request for RememberConfig {
 
     fn apply(&self, tx: &mut Tx) -> Result<()> {
         Ok(self.0.remember(tx.db()?)?)
+    }
+}
+
+struct MarkTold {
+    conversation: Address,
+    seq: u64,
+}
+
+impl Request for MarkTold {
+    type Answer = ();
+
+    fn apply(&self, tx: &mut Tx) -> Result<()> {
+        Ok(news::mark_told(tx.db()?, &self.conversation, self.seq)?)
     }
 }

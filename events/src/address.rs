@@ -90,12 +90,16 @@ impl Address {
 
     pub fn budget(&self) -> Budget {
         match self {
-            // Claude Code swaps a longer output of a hook for the name of a file.
-            Self::Conversation(HostKind::ClaudeCode, _) => Budget::Utf16Units(10_000),
             // Codex drops the middle of a tool's result past about 40,000 bytes.
             Self::Agent(_) => Budget::JsonBytes(32_000),
             _ => Budget::Chars(48_000),
         }
+    }
+
+    /// Whether it can take this one capsule whole.
+    pub fn can_take(&self, capsule: &str) -> bool {
+        // Claude Code swaps a longer text from a mod for its beginning and the name of a file.
+        self.host() != Some(HostKind::ClaudeCode) || capsule.encode_utf16().count() <= 100_000
     }
 
     pub fn waking(&self) -> Waking {
@@ -111,22 +115,19 @@ impl Address {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Budget {
     Chars(usize),
-    /// As JavaScript counts a string's length.
-    Utf16Units(usize),
     /// As a JSON string, escapes included.
     JsonBytes(usize),
 }
 
 impl Budget {
     pub fn limit(self) -> usize {
-        let (Self::Chars(limit) | Self::Utf16Units(limit) | Self::JsonBytes(limit)) = self;
+        let (Self::Chars(limit) | Self::JsonBytes(limit)) = self;
         limit
     }
 
     pub fn cost(self, text: &str) -> usize {
         match self {
             Self::Chars(_) => text.chars().count(),
-            Self::Utf16Units(_) => text.encode_utf16().count(),
             Self::JsonBytes(_) => serde_json::Value::from(text).to_string().len(),
         }
     }

@@ -52,6 +52,7 @@ pub enum Command {
     FailDelivery(Failure),
     Wake,
     DropWake,
+    SendWake,
     Claim(Claim),
     Release {
         claim: String,
@@ -62,6 +63,8 @@ pub enum Command {
     },
     /// A capsule that nobody has claimed is already in its target's record, as after a restored backup.
     Find,
+    /// A received capsule is no longer in its conversation.
+    Rewind,
     NoteUnreadable(TextRef),
     Recall {
         author: Author,
@@ -137,9 +140,11 @@ pub fn decide(job: Option<&Job>, command: Command) -> Result<Vec<JobEvent>, Conf
         (Delivered, C::FailDelivery(failure)) if job.is_waiting() => vec![JobFailed(failure)],
         (Delivered, C::Wake) if job.is_waiting() && can_wake => vec![WakeRequested],
         (Delivered, C::DropWake) if job.delivery == Delivery::Wakeup && can_wake => vec![WakeDropped],
+        (Delivered, C::SendWake) if job.is_waiting() && job.is_owed_a_wake() => vec![WakeSent],
         (Delivered, C::Claim(claim)) if job.is_waiting() => vec![CapsuleClaimed(claim)],
         (Delivered, C::Receive { claim }) if holds(&claim) => vec![JobReceived],
         (Delivered, C::Find) if job.is_waiting() => vec![JobReceived],
+        (Received, C::Rewind) if !job.erased && !job.is_for_room() => vec![CapsuleRewound],
         (Delivered, C::NoteUnreadable(detail)) if job.unreadable.is_none() => {
             vec![RecordUnreadable { detail }]
         }

@@ -3,7 +3,7 @@
 use crate::{
     address::HostKind,
     event::Proof,
-    handoff::{Delivery, Route},
+    handoff::Route,
     job::{Handover, Job, State},
 };
 
@@ -33,7 +33,7 @@ pub fn next(job: &Job) -> Option<Effect> {
             Proof::Record { .. } => Effect::CheckRecord,
             Proof::Word => Effect::AwaitWord,
         }),
-        (State::Delivered, _) if job.delivery == Delivery::Wakeup => Some(Effect::Wake),
+        (State::Delivered, _) if job.is_owed_a_wake() => Some(Effect::Wake),
         (State::Review | State::Delivered, _) => None,
         (State::Received | State::Failed | State::Cancelled | State::Dismissed, _) => None,
     }

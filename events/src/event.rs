@@ -58,6 +58,8 @@ pub enum JobEvent {
     },
     WakeRequested,
     WakeDropped,
+    /// A host that starts a turn each time it is asked is about to be asked, and will not be again.
+    WakeSent,
     /// Intent: a reader is about to take the capsule in.
     CapsuleClaimed(Claim),
     /// `unseen` is false when the reader went away without saying whether it read the capsule.
@@ -69,6 +71,8 @@ pub enum JobEvent {
         detail: TextRef,
     },
     JobReceived,
+    /// The target's user went back to before the capsule, which waits in the inbox again.
+    CapsuleRewound,
     /// The receiver was given text of the messages at these positions. `reader` is absent for the terminal.
     OriginalsRecalled {
         author: Author,

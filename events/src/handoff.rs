@@ -75,6 +75,11 @@ impl Handoff {
         self.source.host() == Some(HostKind::Dsh)
     }
 
+    /// Mail with no project is for a model that asks for it, and never joins a prompt unasked.
+    pub fn is_for_anyone(&self) -> bool {
+        matches!(self.target, Address::Agent(_)) && self.target_project.is_none()
+    }
+
     pub(crate) fn texts(&self) -> Vec<TextRef> {
         [
             Some(self.snapshot),

@@ -95,6 +95,8 @@ pub struct Job {
     pub arrived: bool,
     /// `wakeup` while a turn is owed or was had, `quiet` once the wake is dropped.
     pub delivery: Delivery,
+    /// Its one wake has been spent.
+    pub woken: bool,
     pub handover: Handover,
     /// The conversation that has taken the capsule out of a shared inbox, or that was started for it.
     pub taken_by: Option<Address>,
@@ -132,6 +134,7 @@ impl Job {
             seal: None,
             arrived: false,
             delivery: handoff.delivery,
+            woken: false,
             handover: match handoff.target {
                 Address::Room(_) => Handover::Room { members: Vec::new() },
                 _ => Handover::Inbox { claim: None, releases: 0 },
@@ -179,9 +182,18 @@ impl Job {
         }
     }
 
+    /// Who has a received capsule.
+    pub fn receiver(&self) -> &Address {
+        self.taken_by.as_ref().unwrap_or(&self.handoff.target)
+    }
+
     /// The capsule is in an inbox, and nobody is taking it.
     pub fn is_waiting(&self) -> bool {
         self.state == State::Delivered && matches!(self.handover, Handover::Inbox { claim: None, .. })
+    }
+
+    pub fn is_owed_a_wake(&self) -> bool {
+        self.delivery == Delivery::Wakeup && !self.woken
     }
 
     /// Someone has the capsule, or may have it.
@@ -294,8 +306,11 @@ pub fn evolve(job: Option<Job>, record: &Record, event: &JobEvent) -> Option<Job
         JobDelivered { wake } => {
             (job.state, job.arrived, job.cancel_requested) = (State::Delivered, true, false);
             job.delivery = if *wake { Delivery::Wakeup } else { Delivery::Quiet };
+            job.woken = false;
         }
-        WakeRequested => job.delivery = Delivery::Wakeup,
+        WakeRequested => (job.delivery, job.woken) = (Delivery::Wakeup, false),
+        WakeSent => job.woken = true,
+        CapsuleRewound => (job.state, job.delivery, job.exposed) = (State::Delivered, Delivery::Quiet, true),
         WakeDropped => job.delivery = Delivery::Quiet,
         CapsuleClaimed(claim) => {
             job.unreadable = None;

@@ -116,10 +116,13 @@ async function takeCapsules($: Api, event: Prompt): Promise<string[]> {
   const gone = held ? [...known.seen].filter((job) => !held.includes(job)) : [];
   const context = held && { held, gone, is_settled: !wasInTurn && !mayBeQueued };
   const reply = await callHook($, "prompt", { ...event, context });
-  // One that did not answer may have claimed capsules all the same, and the next prompt must say that they are lost.
-  known.mayHaveCapsules = !reply || reply.has_mail || known.seen.size > 0;
-  if (!reply) return [];
+  if (!reply) {
+    // It may have claimed capsules all the same, and the next prompt must say that they are lost.
+    known.mayHaveCapsules = true;
+    return [];
+  }
   for (const job of gone) known.seen.delete(job);
+  known.mayHaveCapsules = reply.has_mail || known.seen.size > 0;
   if (wasInTurn && reply.capsules.length > 0) mayBeQueued = true;
   return reply.capsules;
 }
@@ -192,9 +195,9 @@ function isNew(key: string): boolean {
   return !wasDone;
 }
 
-/** Claude Code heads each line with the plugin's name, and draws no line break. */
+/** Claude Code heads each line with the plugin's name, draws no line break, and cuts a line at 2,000 units. */
 function show($: Api, text: string): void {
-  for (const line of text.split("\n")) {
+  for (const line of text.match(/.{1,1000}/gu) ?? []) {
     if (line.trim()) $.ui.log(line.replace(/^sideband:? /i, ""));
   }
 }

@@ -1,7 +1,9 @@
 //! What every host's records are turned into.
 
 use serde::{Deserialize, Serialize};
-use sideband_events::snapshot::Role;
+use sideband_events::{HostKind, snapshot::Role};
+
+use crate::marks::Mark;
 use ts_rs::TS;
 
 /// A program whose conversations can be listed and read.
@@ -10,6 +12,15 @@ use ts_rs::TS;
 pub enum Host {
     ClaudeCode,
     Codex,
+}
+
+impl From<Host> for HostKind {
+    fn from(host: Host) -> Self {
+        match host {
+            Host::ClaudeCode => Self::ClaudeCode,
+            Host::Codex => Self::Codex,
+        }
+    }
 }
 
 impl std::fmt::Display for Host {
@@ -47,6 +58,7 @@ pub enum Outcome {
 pub enum Entry {
     Message(Message),
     Model(String),
+    Mark(Mark),
     /// The job id of a capsule that entered the conversation.
     Received(String),
     /// The path of a file that the model changed.
@@ -71,5 +83,8 @@ impl Entry {
 pub enum Detail {
     /// Tool calls and results stay unread.
     Messages,
-    Everything,
+    /// Each record gives a mark too.
+    Marks,
+    /// Messages, and what was done and received.
+    Work,
 }

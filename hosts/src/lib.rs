@@ -14,8 +14,10 @@ mod home;
 mod injected;
 mod json;
 mod lines;
+mod marks;
 pub mod own_words;
 pub mod plugin;
+pub mod sightings;
 mod transcript;
 pub mod work;
 

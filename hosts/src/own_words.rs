@@ -10,7 +10,7 @@ pub const START_LINE_PREFIX: &str = "Sideband: carry on the work that is describ
 
 const CAPSULE_START: &str = "[Sideband recalled context]";
 const CAPSULE_END: &str = "</sideband_capsule>";
-const JOB_FIELD: &str = "Sideband job: ";
+pub(crate) const JOB_FIELD: &str = "Sideband job: ";
 
 /// The prompt that starts a fresh conversation, whose hook then claims `job`.
 pub fn start_line(job: &str) -> String {

@@ -4,10 +4,14 @@ use std::path::Path;
 
 use crate::{
     claude::{branch::Branch, record::Start},
-    codex::{history::History, rollout::Rollout},
+    codex::{
+        history::History,
+        rollout::{Name, Rollout},
+    },
     entry::{Detail, Entry, Host, Message},
     error::Result,
     lines::Source,
+    sightings::{self, Sighting, Since},
     work::{Reach, Work},
 };
 
@@ -48,6 +52,29 @@ impl Transcript {
         self.length
     }
 
+    /// The position of the next record. Unlike [`Self::length`], it counts the files that this one continues.
+    pub fn end(&self) -> u64 {
+        match &self.files {
+            Files::ClaudeCode(..) => self.length,
+            Files::Codex(rollouts) => rollouts.iter().map(|rollout| rollout.source.length).sum(),
+        }
+    }
+
+    /// Whether `path` is a file that Codex has started at a rewind, and that has had no prompt since.
+    pub fn is_just_rewound(path: &Path) -> bool {
+        let has_prompt = || Rollout::new(Source::open(path)?)?.has_prompt();
+        Name::of(path).is_some_and(|name| name.file != name.thread) && matches!(has_prompt(), Ok(false))
+    }
+
+    /// The capsules on the live branch, newest first.
+    pub fn sightings(&self, since: Since) -> Result<Vec<Sighting>> {
+        let host = match self.files {
+            Files::ClaudeCode(..) => Host::ClaudeCode,
+            Files::Codex(_) => Host::Codex,
+        };
+        sightings::collect(host, self.entries(Detail::Marks), since)
+    }
+
     /// Where the conversation was started. `None` before its first record.
     pub fn folder(&self) -> Option<&Path> {
         match &self.files {
@@ -64,7 +91,7 @@ impl Transcript {
 
     /// The model last used on the live branch.
     pub fn model(&self) -> Result<Option<String>> {
-        for entry in self.entries(Detail::Everything) {
+        for entry in self.entries(Detail::Work) {
             if let Entry::Model(model) = entry? {
                 return Ok(Some(model));
             }
@@ -74,7 +101,7 @@ impl Transcript {
 
     /// What was done and received on the live branch.
     pub fn work(&self, reach: Reach) -> Result<Work> {
-        Work::collect(self.entries(Detail::Everything), reach)
+        Work::collect(self.entries(Detail::Work), reach)
     }
 
     fn entries(&self, detail: Detail) -> Entries {

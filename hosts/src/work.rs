@@ -67,7 +67,7 @@ impl Work {
             match entry? {
                 Entry::Message(message) if matches!(reach, Reach::After(key) if key == message.key) => break,
                 Entry::Message(_) => messages += 1,
-                Entry::Model(_) => {}
+                Entry::Model(_) | Entry::Mark(_) => {}
                 Entry::Received(job) => {
                     add_once(&mut work.received, job, MAX_RECEIVED);
                 }

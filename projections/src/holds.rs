@@ -31,7 +31,7 @@ impl Change {
                 Self::Finish { at: record.at, texts, of_dsh: is_from_dsh(db, &record.stream)? }
             }
             Event::Run(RunEvent::RunEnded(_)) => Self::Finish { at: record.at, texts, of_dsh: true },
-            Event::Job(JobRetried { .. }) => Self::Resume,
+            Event::Job(JobRetried { .. } | CapsuleRewound) => Self::Resume,
             _ if texts.0.is_empty() => return Ok(None),
             _ => Self::Take(texts),
         };

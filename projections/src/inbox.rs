@@ -1,9 +1,12 @@
 //! Sideband's own inboxes: the capsules that wait for each target.
 
-use std::ops::ControlFlow::{self, Break, Continue};
+use std::{
+    collections::BTreeSet,
+    ops::ControlFlow::{self, Break, Continue},
+};
 
 use rusqlite::OptionalExtension;
-use sideband_events::{Address, Connection, Job, Result};
+use sideband_events::{Address, Connection, HostKind, Job, Result};
 
 use crate::{
     jobs::{Phase, select, visit},
@@ -88,4 +91,10 @@ pub fn all(db: &Connection, target: &Address) -> Result<Vec<Job>> {
 pub fn claimed(db: &Connection) -> Result<Vec<Job>> {
     let sql = "SELECT job FROM jobs INDEXED BY jobs_by_phase WHERE phase = ? ORDER BY first_seq";
     select(db, sql, [Phase::Claimed.name()])
+}
+
+/// The conversations of Claude Code and Codex whose transcripts are yet to show what became of a claim.
+pub fn awaited_transcripts(db: &Connection) -> Result<BTreeSet<Address>> {
+    let readers = claimed(db)?.into_iter().map(|job| job.reader().clone());
+    Ok(readers.filter(|reader| reader.host().is_some_and(|host| host != HostKind::Dsh)).collect())
 }

@@ -10,6 +10,7 @@ pub mod holds;
 pub mod inbox;
 pub mod jobs;
 mod language;
+pub mod news;
 mod party;
 mod projector;
 mod reason;

@@ -7,7 +7,7 @@ use sideband_events::{Connection, Error, Event, Job, JobEvent, Record, Result, e
 use crate::{answers, jobs, runs, setups};
 
 /// Raise this when a table or `Job` changes shape: the next start then rebuilds.
-const VERSION: u32 = 3;
+const VERSION: u32 = 4;
 const SCHEMA: &str = include_str!("schema.sql");
 const VERSION_KEY: &str = "projections";
 /// Jobs kept in memory between flushes, so that a job's burst of events costs one read and one write.

@@ -1,7 +1,8 @@
 //! Says in words why a job stands where it does, and what to do about it.
 
 use sideband_events::{
-    Address, Connection, Failure, Fault, Job, Member, MemberOutcome, Result, Route, Scope, State,
+    Address, Connection, Delivery, Failure, Fault, HostKind, Job, Member, MemberOutcome, Result, Route,
+    Scope, State,
 };
 
 use crate::{attendance::awaited_host, capsule::line};
@@ -26,10 +27,20 @@ pub(crate) fn of(db: &Connection, job: &Job) -> Result<Option<String>> {
         (State::Delivered, _) if matches!(job.addressee(), Address::Fresh(_)) => {
             Some("waiting for its conversation to be opened".into())
         }
+        (State::Delivered, _) if was_not_woken(job) => Some(
+            "not woken: the conversation is closed or out of reach, so it waits for the next prompt".into(),
+        ),
         (State::Review, _) => Some("waiting for `approve` or `cancel`".into()),
         (State::Delivering | State::Delivered, _) if !job.members().is_empty() => Some(members(db, job)?),
         _ => None,
     })
+}
+
+/// DSH loads a Session in order to wake it, and the other hosts cannot.
+fn was_not_woken(job: &Job) -> bool {
+    let is_woken_while_open = job.handoff.target.host().is_some_and(|host| host != HostKind::Dsh);
+    let went_quiet = job.handoff.delivery == Delivery::Wakeup && job.delivery == Delivery::Quiet;
+    is_woken_while_open && went_quiet && job.is_waiting() && !job.exposed
 }
 
 pub(crate) fn cause(db: &Connection, job: &Job, failure: Failure) -> Result<String> {

@@ -79,6 +79,8 @@ fn describe(db: &Connection, job: &Job, event: &JobEvent) -> Result<String> {
         JobDelivered { wake: true } => "delivered to the target's inbox, with a turn scheduled".into(),
         JobDelivered { wake: false } => "delivered to the target's inbox".into(),
         WakeRequested => "the receiver asked for a turn now".into(),
+        WakeSent => "the target is asked for a turn".into(),
+        CapsuleRewound => "back in the inbox; the target's conversation was rewound to before it".into(),
         WakeDropped => "the scheduled turn was dropped; the capsule waits quietly".into(),
         CapsuleClaimed(claim) => match &claim.proof {
             Proof::Record { conversation: Some(reader), .. } => format!("claimed by {reader}"),

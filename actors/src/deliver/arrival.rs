@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use sideband_events::{Address, Author, Command, Delivery, Effect, Job, next, texts};
-use sideband_projections::{Refusal, inbox};
+use sideband_projections::{Refusal, capsule, inbox};
 
 use crate::{
     authorize::may_model_wake,
@@ -50,6 +50,10 @@ impl Recipient for Arrivals {
                 outcome => outcome?,
             };
         }
+        if wake {
+            // In doubt the wake stands, and is asked about again when it is due.
+            wake = can_be_woken(services, &job.handoff.target).await.unwrap_or(true);
+        }
         services.journal.execute(id, Command::Deliver { wake }).await?;
         // The check that followed such a change did not find this capsule in the inbox yet.
         if services.hosts.directory_changes() != changes_before {
@@ -66,6 +70,9 @@ impl Recipient for Arrivals {
 /// Creates the target if the job is to, and otherwise gives the reason why it takes no capsule, if there is one.
 async fn prepare(services: &Services, job: &Job) -> Result<Option<&'static str>> {
     let handoff = &job.handoff;
+    if !handoff.target.can_take(&services.reader.look_up(|db| capsule::require(db, job))?) {
+        return Ok(Some("the capsule is longer than it can take whole; send a shorter one"));
+    }
     let (true, Some((kind, id)), Some(title)) =
         (handoff.creates_target, handoff.target.conversation(), handoff.target_title)
     else {
@@ -99,6 +106,15 @@ async fn obstacle(services: &Services, target: &Address) -> Result<Option<&'stat
         None => Ok(Some("the conversation no longer exists")),
         Some(found) => Ok(found.archived.then_some("the conversation has been archived")),
     }
+}
+
+/// False for a closed conversation whose host would keep the wake, and take a turn whenever it is next opened.
+pub(super) async fn can_be_woken(services: &Services, target: &Address) -> Result<bool> {
+    let Some((kind, id)) = target.conversation() else { return Ok(true) };
+    if services.hosts.any(kind)?.waker.as_ref().is_none_or(|waker| waker.is_repeatable()) {
+        return Ok(true);
+    }
+    Ok(services.hosts.conversations(kind, Some(vec![id.into()])).await?.iter().any(|found| found.loaded))
 }
 
 /// Fails the mail of a conversation that is archived or gone, which no turn would ever take. True if it is.

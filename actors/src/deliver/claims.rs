@@ -128,6 +128,9 @@ impl Request for Grant {
             }
             if cost <= self.budget.limit() {
                 let capsule = open(db, &job)?;
+                if self.reader.conversation.as_ref().is_some_and(|reader| !reader.can_take(&capsule.text)) {
+                    return Ok(Continue(()));
+                }
                 cost += self.budget.cost(&capsule.text);
                 if cost <= self.budget.limit() || claims.is_empty() {
                     claims.push((job.id.clone(), self.claim_for(&job)));
@@ -161,10 +164,8 @@ impl Grant {
             // A conversation's own mail needs the proof of its record.
             None => handoff.target.host().is_none(),
             Some(cleared) => {
-                // Mail with no project is for a model that asks for it, and never joins a prompt unasked.
-                let is_for_anyone =
-                    matches!(handoff.target, Address::Agent(_)) && handoff.target_project.is_none();
-                !is_for_anyone && (!is_doubtful(job, self.started_after) || cleared.contains(&job.id))
+                !handoff.is_for_anyone()
+                    && (!is_doubtful(job, self.started_after) || cleared.contains(&job.id))
             }
         }
     }

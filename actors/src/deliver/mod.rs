@@ -24,6 +24,7 @@ use self::{
 };
 pub(crate) use self::{
     claims::{EndClaim, NO_READER},
+    receipts::offer_rewound,
     wakes::drop_wakes,
 };
 use crate::{error::Result, journal::InboxChange, mailboxes::Mailboxes, ports::Mail, services::Services};

@@ -12,7 +12,7 @@ use sideband_projections::inbox;
 use crate::{
     background::detail,
     error::Result,
-    journal::{Request, Tx},
+    journal::{AttemptEach, Request, Tx},
     ports::{RecordQuery, Sought},
     services::Services,
 };
@@ -54,10 +54,29 @@ pub(super) async fn check_earlier(
     conversation: &Address,
     jobs: Vec<Job>,
 ) -> Result<Vec<String>> {
+    let findings = look_back(services, conversation, jobs).await?;
+    let absent = findings.with(Presence::Absent);
+    findings.record(services).await?;
+    Ok(absent)
+}
+
+/// Puts back into the inbox those of these received capsules that the conversation no longer has.
+pub(crate) async fn offer_rewound(services: &Services, conversation: &Address, ids: &[String]) -> Result<()> {
+    let mut jobs = ids.iter().map(|id| services.job(id)).collect::<Result<Vec<_>>>()?;
+    jobs.retain(|job| job.receiver() == conversation);
+    let rewound = look_back(services, conversation, jobs).await?.with(Presence::Absent);
+    if rewound.is_empty() {
+        return Ok(());
+    }
+    services.journal.write(AttemptEach(rewound.into_iter().map(|job| (job, Command::Rewind)).collect())).await
+}
+
+/// Looks through all that the conversation has recorded since the jobs were queued.
+async fn look_back(services: &Services, conversation: &Address, jobs: Vec<Job>) -> Result<Findings> {
     let (Some((kind, id)), Some(oldest)) =
         (conversation.conversation(), jobs.iter().map(|job| job.created_at).min())
     else {
-        return Ok(Vec::new());
+        return Ok(Findings::new(None, &[], &[]));
     };
     let since_ms = (oldest - CLOCK_SLACK).timestamp_millis().max(0).cast_unsigned();
     let jobs = jobs.into_iter().map(|job| job.id).collect();
@@ -67,10 +86,7 @@ pub(super) async fn check_earlier(
     for evidence in &mut looks {
         evidence.attempt_ended = true;
     }
-    let findings = Findings::new(None, &query.jobs, &looks);
-    let absent = findings.with(Presence::Absent);
-    findings.record(services).await?;
-    Ok(absent)
+    Ok(Findings::new(None, &query.jobs, &looks))
 }
 
 /// What one look proved about some jobs.

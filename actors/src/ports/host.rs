@@ -59,6 +59,10 @@ pub trait Records {
 pub trait Waker {
     /// Has one turn started for the conversation's mail, or withdraws that. Calls take effect in order.
     async fn set_wake(&self, wake: Wake) -> HostResult<()>;
+    /// False if each call starts a turn. It is then called once for a capsule, and only for an open conversation.
+    fn is_repeatable(&self) -> bool {
+        true
+    }
 }
 
 #[async_trait(?Send)]

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use sideband_events::snapshot::Role;
 
 use super::{
+    marks::mark,
     parents::{Gap, Parents},
     record::Record,
     tools::Tools,
@@ -42,6 +43,7 @@ enum Next {
 pub struct Branch {
     lines: Backward,
     is_subagent: bool,
+    detail: Detail,
     next: Next,
     parents: Parents,
     tools: Option<Tools>,
@@ -56,9 +58,10 @@ impl Branch {
             queue_position: source.length,
             lines: Backward::new(source),
             is_subagent,
+            detail,
             next: Next::Any,
             parents: Parents::default(),
-            tools: (detail == Detail::Everything).then(Tools::default),
+            tools: (detail == Detail::Work).then(Tools::default),
             recent_prompts: VecDeque::new(),
         }
     }
@@ -106,6 +109,9 @@ impl Branch {
                 self.recent_prompts.push_front(text.trim().into());
             }
             entries.extend(Entry::message(uuid, role, text));
+        }
+        if self.detail == Detail::Marks {
+            entries.push(Entry::Mark(mark(line, &record, is_on_branch)));
         }
         if let Some(tools) = &mut self.tools {
             tools.read(&record, entries);

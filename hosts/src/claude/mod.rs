@@ -3,6 +3,7 @@
 pub mod branch;
 pub mod list;
 pub mod live;
+mod marks;
 mod parents;
 pub mod record;
 mod tools;

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::record::Record;
+use super::{marks::hook_context, record::Record};
 use crate::{
     entry::{Entry, Outcome},
     json::{self, Block, Content, Text},
@@ -32,12 +32,8 @@ struct Input<'a> {
 impl Tools {
     /// Records come newest first.
     pub fn read(&mut self, record: &Record, entries: &mut Vec<Entry>) {
-        if let Some(attachment) = &record.attachment
-            && &*attachment.r#type == "hook_additional_context"
-        {
-            for context in json::decode::<Vec<Text>>(attachment.content).unwrap_or_default() {
-                entries.extend(own_words::received(&context));
-            }
+        for context in hook_context(record).unwrap_or_default() {
+            entries.extend(own_words::received(&context));
         }
         entries.extend(record.model().map(|model| Entry::Model(model.into())));
         for block in record.message.iter().flat_map(|body| &body.content.0) {

@@ -3,6 +3,7 @@
 use sideband_events::snapshot::Role;
 
 use super::{
+    marks::mark,
     record::Record,
     rollout::{HistoryMode, Rollout},
     tools::Tools,
@@ -18,6 +19,7 @@ pub struct History {
     unread: Vec<(Backward, HistoryMode)>,
     /// How many more prompts, each with all that follows it, a legacy rewind took back.
     rewound_prompts: usize,
+    detail: Detail,
     tools: Option<Tools>,
 }
 
@@ -28,13 +30,14 @@ impl History {
         Self {
             unread: rollouts.iter().rev().map(reader).collect(),
             rewound_prompts: 0,
-            tools: (detail == Detail::Everything).then(Tools::default),
+            detail,
+            tools: (detail == Detail::Work).then(Tools::default),
         }
     }
 
     /// Reads one record, and adds what it holds to `entries`, oldest first. False once there are no more.
     pub fn step(&mut self, entries: &mut Vec<Entry>) -> Result<bool> {
-        let Some((lines, mode)) = self.unread.last_mut() else { return Ok(false) };
+        let Some(((lines, mode), bases)) = self.unread.split_last_mut() else { return Ok(false) };
         let (path, is_legacy) = (lines.source.path.clone(), *mode == HistoryMode::Legacy);
         let Some(line) = lines.next()? else {
             self.unread.pop();
@@ -56,6 +59,10 @@ impl History {
                 }
                 _ => {}
             }
+        }
+        if !is_rewound && self.detail == Detail::Marks {
+            let base = bases.iter().map(|(lines, _)| lines.source.length).sum();
+            entries.push(Entry::Mark(mark(line, &record, base)));
         }
         if !is_rewound && let Some(tools) = &mut self.tools {
             tools.read(&record, is_legacy, entries);

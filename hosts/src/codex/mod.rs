@@ -3,6 +3,7 @@
 pub mod history;
 pub mod list;
 pub mod live;
+mod marks;
 pub mod record;
 pub mod rollout;
 mod tools;

@@ -104,6 +104,21 @@ impl Rollout {
         Ok(Self { source, meta })
     }
 
+    /// Whether it has a prompt of its own, and not only those of its base.
+    pub fn has_prompt(&self) -> Result<bool> {
+        let is_legacy = self.meta.history_mode == HistoryMode::Legacy;
+        let mut lines = Forward::new(&self.source);
+        while let Some(line) = lines.next()? {
+            if let Some(record) = Record::parse(line, &self.source.path)?
+                && let Some(event) = record.event()?
+                && record.visible(&event, is_legacy)?.is_some()
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// This rollout and those that it continues, newest first.
     pub fn with_bases(self) -> Result<Vec<Self>> {
         let path = self.source.path.clone();

@@ -11,6 +11,10 @@ export interface EngineMethods {
   conversationsChanged: { params: ConversationsChanged; result: null };
   wakeDropped: { params: WakeDropped; result: null };
   runChanged: { params: RunChanged; result: null };
+  prompt: { params: Prompt; result: Claimed };
+  turnEnded: { params: TurnEnded; result: null };
+  told: { params: Told; result: null };
+  checkClaims: { params: CheckClaims; result: null };
   submit: { params: Submit; result: Array<Queued> };
   findSource: { params: FindSource; result: Address };
   sendFrom: { params: SendFrom; result: Array<Queued> };
@@ -163,6 +167,11 @@ export type CaptureRef = { id: string,
  * The source's log position at the command.
  */
 boundary: number, };
+
+/**
+ * Looks now at each transcript that has a claim open, since none of them reports its own changes.
+ */
+export type CheckClaims = Record<symbol, never>;
 
 /**
  * Refuses settings that the engine would not start with, so that they are never saved.
@@ -776,6 +785,19 @@ export type Principal = { "kind": "owner", folder: string | null, } | { "kind": 
 export type Progress = "working" | "parked" | "over";
 
 /**
+ * Settles what became of earlier capsules, and claims those that go with this prompt.
+ */
+export type Prompt = { conversation: Address, folder: string | null, 
+/**
+ * Codex's id of the turn.
+ */
+turn: string | null, 
+/**
+ * The job that a start line names.
+ */
+job: string | null, witness: Witness, };
+
+/**
  * What ends a claim.
  */
 export type Proof = { "record": { 
@@ -1232,6 +1254,11 @@ firstPrompt: string | null, address: Address, title: string | null, };
 export type TargetState = "running" | "idle" | "notLoaded" | "blank" | "room" | "client";
 
 /**
+ * The conversation's user is being told of every failure up to this event.
+ */
+export type Told = { conversation: Address, seq: number, };
+
+/**
  * A result, as a value and as text.
  */
 export type ToolResult = { value: unknown, text: string, 
@@ -1246,6 +1273,11 @@ needsReceipt: boolean, };
 export type TraceLine = { line: string, };
 
 /**
+ * A transcript is about to show what became of its claims.
+ */
+export type TurnEnded = { conversation: Address, };
+
+/**
  * What someone typed, as a refusal may repeat it: short, on one line and without its secrets.
  */
 export type Typed = string;
@@ -1255,7 +1287,7 @@ export type Typed = string;
  */
 export type TypedCommand = { request: string, conversation: Address, folder: string | null, line: string, 
 /**
- * Only the person sees the reply: no model does, and no transcript keeps it.
+ * Only the person sees the reply: no model does.
  */
 isUnrecorded: boolean, };
 
@@ -1315,6 +1347,20 @@ originals: boolean,
  * The capsules that the source received.
  */
 received: boolean, };
+
+export type Witness = { 
+/**
+ * The claims of earlier prompts that the host has finished with, one way or the other.
+ */
+endedClaims: Array<string>, 
+/**
+ * The jobs whose capsules are in the model's context, where the host says so.
+ */
+held: Array<string> | null, 
+/**
+ * Received jobs whose capsules a rewind may have taken out of it.
+ */
+gone: Array<string>, };
 
 /**
  * Every list is newest first.

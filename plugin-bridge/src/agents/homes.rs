@@ -14,11 +14,14 @@ use std::{
 use sha2::{Digest, Sha256};
 use sideband_actors::ports::{Environment, HostError, HostResult};
 use sideband_events::HostKind;
-use sideband_hosts::{Conversation, Home, Host};
+use sideband_hosts::{Activity, Conversation, Home, Host, Transcript};
+
+use super::witness::Witnesses;
 
 const FILE: &str = "homes.json";
 
 pub(crate) struct Homes {
+    pub witnesses: Witnesses,
     file: PathBuf,
     /// Each with the environment of the latest client that had it.
     known: RefCell<Vec<(Home, Option<Arc<Environment>>)>>,
@@ -31,7 +34,7 @@ impl Homes {
         let stored: Vec<(Host, PathBuf)> =
             fs::read(&file).ok().and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default();
         let known = stored.into_iter().map(|(host, path)| (Home::new(host, path), None)).collect();
-        Self { file, known: RefCell::new(known) }
+        Self { witnesses: Witnesses::default(), file, known: RefCell::new(known) }
     }
 
     /// Notes the homes that exist in a client's environment.
@@ -64,7 +67,7 @@ impl Homes {
 
     pub fn of(&self, kind: HostKind) -> Vec<Home> {
         let known = self.known.borrow();
-        known.iter().map(|(home, _)| home).filter(|home| kind_of(home.host) == kind).cloned().collect()
+        known.iter().map(|(home, _)| home).filter(|home| kind == home.host.into()).cloned().collect()
     }
 
     /// The conversation with this whole id, with its home. Before its first prompt it has no transcript.
@@ -74,6 +77,26 @@ impl Homes {
             for home in homes {
                 if let Some(conversation) = home.find(&id)? {
                     return Ok(Some((home, conversation)));
+                }
+            }
+            Ok(None)
+        })
+        .await
+    }
+
+    /// The position in the conversation's transcript at which its next record will be.
+    pub async fn end_of(&self, kind: HostKind, id: &str) -> HostResult<u64> {
+        let Some((home, conversation)) = self.locate(kind, id).await? else { return Ok(0) };
+        off_thread(move || Ok(Transcript::open(home.host, &conversation.path)?.end())).await
+    }
+
+    /// The home in which a process has the conversation open.
+    pub async fn open_in(&self, kind: HostKind, id: &str) -> HostResult<Option<Home>> {
+        let (homes, id) = (self.of(kind), id.to_owned());
+        off_thread(move || {
+            for home in homes {
+                if home.activity(&id)? != Activity::Closed {
+                    return Ok(Some(home));
                 }
             }
             Ok(None)
@@ -93,13 +116,6 @@ impl Homes {
     /// The variables to run the host's own program with; `None` until a client of this engine has had that home.
     pub fn environment(&self, home: &Home) -> Option<Arc<Environment>> {
         self.known.borrow().iter().find(|(known, _)| known == home)?.1.clone()
-    }
-}
-
-fn kind_of(host: Host) -> HostKind {
-    match host {
-        Host::ClaudeCode => HostKind::ClaudeCode,
-        Host::Codex => HostKind::Codex,
     }
 }
 

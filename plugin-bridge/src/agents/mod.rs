@@ -4,6 +4,8 @@ mod directory;
 mod homes;
 mod records;
 mod transcript;
+mod waker;
+pub(crate) mod witness;
 
 use std::rc::Rc;
 
@@ -11,15 +13,15 @@ use sideband_actors::ports::Host;
 use sideband_events::HostKind;
 
 pub(crate) use self::homes::Homes;
-use self::{directory::Conversations, records::Transcripts};
+use self::{directory::Conversations, records::Transcripts, waker::WakeLine};
 
 pub(crate) fn hosts(homes: &Rc<Homes>) -> Vec<Host> {
     let host = |kind| Host {
         kind,
         process: None,
         directory: Rc::new(Conversations { kind, homes: homes.clone() }),
-        records: Rc::new(Transcripts),
-        waker: None,
+        records: Rc::new(Transcripts { kind, homes: homes.clone() }),
+        waker: Some(Rc::new(WakeLine { kind, homes: homes.clone() })),
         creator: None,
         models: None,
         rooms: None,

@@ -6,6 +6,7 @@ mod method;
 pub mod audit;
 mod connection;
 mod handoffs;
+pub mod hooks;
 mod hosts;
 pub mod relay;
 mod slash;
@@ -16,9 +17,10 @@ use self::method::Entry;
 pub use self::{connection::*, handoffs::*, slash::TypedCommand, tools::*};
 use crate::wire::Describe;
 
-const FEATURES: [&[Entry]; 8] = [
+const FEATURES: [&[Entry]; 9] = [
     connection::METHODS,
     hosts::METHODS,
+    hooks::METHODS,
     handoffs::METHODS,
     slash::METHODS,
     tools::METHODS,

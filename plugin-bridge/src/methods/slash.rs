@@ -56,7 +56,7 @@ pub struct TypedCommand {
     pub conversation: Address,
     pub folder: Option<PathBuf>,
     pub line: String,
-    /// Only the person sees the reply: no model does, and no transcript keeps it.
+    /// Only the person sees the reply: no model does.
     pub is_unrecorded: bool,
 }
 

@@ -271,6 +271,8 @@ export const en = {
     JobApproved: "Approved by the sender",
     JobDelivered: "Delivered",
     WakeRequested: "The receiver asked for a turn",
+    WakeSent: "The target was asked for a turn",
+    CapsuleRewound: "Back in the inbox after a rewind",
     WakeDropped: "The scheduled turn was dropped",
     CapsuleSealed: "Its final text was recorded",
     CapsuleClaimed: "Being taken in",

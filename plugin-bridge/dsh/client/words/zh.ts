@@ -246,6 +246,8 @@ export const zh: Words = {
     JobApproved: "发送方已确认",
     JobDelivered: "已送达",
     WakeRequested: "接收方要求立即运行",
+    WakeSent: "已请求目标开始一轮",
+    CapsuleRewound: "对话回退后重新放入收件箱",
     WakeDropped: "已安排的一轮被撤销",
     CapsuleSealed: "已记录最终文本",
     CapsuleClaimed: "正在带入",
