@@ -8,6 +8,7 @@ import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import type { TestContext } from "node:test";
 import { cargoBinary } from "../../../scripts/bundle.ts";
+import { killEnginesIn } from "../../support/engines.ts";
 import { ROOT, scratchFolder } from "../../support/install.ts";
 import { Model, type Request } from "../../support/model.ts";
 import { until } from "../../support/wait.ts";
@@ -109,6 +110,8 @@ export class Machine {
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
       DSH_TELEMETRY_DISABLED: "1",
     };
+    // Codex runs commands in a login shell, which makes its PATH anew.
+    writeFileSync(join(this.home, ".profile"), `export PATH='${this.env.PATH}'\n`);
     this.#answerFirstRunScreens();
   }
 
@@ -213,7 +216,7 @@ export class Machine {
     for (const pid of groups) signal(-pid, "SIGKILL");
     for (const terminal of this.#terminals) terminal.close();
     await until("the test's programs to end", () => this.#children.every(hasEnded));
-    if (existsSync(this.store)) await this.run("sideband", ["stop"], { cwd: this.root });
+    await killEnginesIn(this.root);
     this.model.close();
     rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
   }
