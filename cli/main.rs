@@ -16,6 +16,7 @@ mod place;
 mod receive;
 mod relay;
 mod send;
+mod setup;
 mod status;
 mod stream;
 mod summarizer;
@@ -65,6 +66,8 @@ enum Command {
     Jobs(jobs::Command),
     #[command(flatten)]
     Audit(audit::Command),
+    #[command(flatten)]
+    Setup(setup::Command),
     /// Connect Codex, Cursor or Claude Code to DSH
     #[command(subcommand)]
     Relay(relay::Command),
@@ -121,6 +124,7 @@ async fn run(command: Command, store: Option<PathBuf>, output: Output) -> Result
         Command::Hook(_) => unreachable!("a hook runs before there is a runtime"),
         Command::Jobs(command) => command.run(&place, output).await,
         Command::Audit(command) => command.run(&place, output).await,
+        Command::Setup(command) => command.run(&place, output).await,
         Command::Relay(command) => command.run(&place, output).await,
         Command::Mcp => mcp::serve(&place).await,
         Command::Engine(command) => command.run(&place, output).await,

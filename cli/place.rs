@@ -1,6 +1,10 @@
 //! Where the store is, and the two ways into it: read it directly, or ask its engine to write.
 
-use std::{env, ffi::OsString, path::PathBuf};
+use std::{
+    env,
+    ffi::OsString,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result};
 use sideband_actors::{Config, Principal, Settings, store_settings};
@@ -24,10 +28,12 @@ impl Place {
     pub fn find(store: Option<PathBuf>) -> Result<Self> {
         let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(expand_tilde);
         let store = store.or_else(|| variable("SIDEBAND_HOME")).map(std::path::absolute).transpose()?;
+        let executable = env::current_exe()?;
+        let store = store.or_else(|| store_around(&executable).filter(|_| variable("DSH_HOME").is_none()));
         let dsh_home = variable("DSH_HOME").or_else(|| Some(env::home_dir()?.join(".dsh"))).or(store.clone());
         let dsh_home = std::path::absolute(dsh_home.context("set SIDEBAND_HOME: there is no home folder")?)?;
         let store = store.unwrap_or_else(|| dsh_home.join("sideband"));
-        Ok(Self { dsh_home, store, executable: env::current_exe()? })
+        Ok(Self { dsh_home, store, executable })
     }
 
     /// The log, read-only, as it stands now: later commits do not show.
@@ -111,6 +117,12 @@ fn expand_tilde(typed: OsString) -> PathBuf {
         (Ok(rest), Some(home)) => home.join(rest),
         _ => path,
     }
+}
+
+/// The store in which `setup` put this copy. A `!` command in Codex may lack the variable that names it.
+fn store_around(executable: &Path) -> Option<PathBuf> {
+    let store = executable.parent().filter(|folder| folder.ends_with("bin"))?.parent()?;
+    store.join("sideband.db").is_file().then(|| store.into())
 }
 
 /// The person at this terminal.

@@ -1,15 +1,11 @@
 //! RelaySetup: changes hosts' configuration files. It plans, records its intent, writes, and records what changed.
 
-use std::{
-    path::{Path, PathBuf},
-    rc::Rc,
-    thread,
-};
+use std::{path::PathBuf, rc::Rc, thread};
 
 use actix::{Actor, Addr, AtomicResponse, Context, Handler, Message, WrapFuture};
 use sideband_events::{ConfigChange, Event, SetupEvent};
 use sideband_projections::{Refusal, setups};
-use sideband_relay::{Doctor, FileChange, Host, Launcher, Outcome, Plan, WriteError};
+use sideband_relay::{Doctor, FileChange, Host, Launcher, Outcome, Plan, Step, WriteError};
 use tokio::sync::oneshot;
 
 use crate::{
@@ -100,6 +96,17 @@ impl Setups {
         authorize(&self.services, principal, Intent::Administer).await?;
         self.actor.send(Remove(config, host, path)).await?
     }
+
+    /// Does the steps of `sideband setup` or, for a `removal`, of `sideband remove`.
+    pub async fn apply(
+        &self,
+        principal: &Principal,
+        steps: Vec<Step>,
+        removal: bool,
+    ) -> Result<Vec<FileChange>> {
+        authorize(&self.services, principal, Intent::Administer).await?;
+        self.actor.send(Apply { steps, removal }).await?
+    }
 }
 
 /// It takes one request at a time, so that two setups never plan against the same bytes.
@@ -112,6 +119,13 @@ struct Write(Config, HostEntry);
 #[derive(Message)]
 #[rtype("Result<Option<FileChange>>")]
 struct Remove(Config, Host, PathBuf);
+
+#[derive(Message)]
+#[rtype("Result<Vec<FileChange>>")]
+struct Apply {
+    steps: Vec<Step>,
+    removal: bool,
+}
 
 impl Actor for RelaySetup {
     type Context = Context<Self>;
@@ -133,6 +147,14 @@ impl Handler<Remove> for RelaySetup {
     }
 }
 
+impl Handler<Apply> for RelaySetup {
+    type Result = AtomicResponse<Self, Result<Vec<FileChange>>>;
+
+    fn handle(&mut self, Apply { steps, removal }: Apply, _: &mut Context<Self>) -> Self::Result {
+        AtomicResponse::new(Box::pin(apply(self.0.clone(), steps, removal).into_actor(self)))
+    }
+}
+
 /// File work can wait a long time for another program's lock, so it takes none of the runtime's few threads.
 async fn on_disk<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
     let (sender, outcome) = oneshot::channel();
@@ -147,7 +169,9 @@ fn refusal(error: impl ToString) -> Error {
 async fn write(journal: Journal, config: Config, entry: HostEntry) -> Result<Outcome> {
     let planned = (config.clone(), entry.clone());
     let plan = on_disk(move || planned.1.plan(&planned.0)).await?.map_err(refusal)?;
-    let stream = Stream::begin(&journal, entry.host, entry.path.as_deref(), false, &plan).await?;
+    let stream =
+        Stream::begin(&journal, entry.path.clone().map(|path| (entry.host, path)), false, &plan.changes)
+            .await?;
     let outcome = on_disk(move || entry.write(&config)).await?;
     let (Ok(Outcome { changes, .. }) | Err(WriteError { changes, .. })) = &outcome;
     stream.end(&journal, changes, outcome.is_ok()).await?;
@@ -158,17 +182,26 @@ async fn remove(journal: Journal, config: Config, host: Host, path: PathBuf) -> 
     let (relay, planned) = (config.relay.clone(), path.clone());
     let plan =
         on_disk(move || sideband_relay::plan_removal(&relay, host, &planned)).await?.map_err(refusal)?;
-    let stream = Stream::begin(&journal, host, Some(&path), true, &plan).await?;
+    let stream = Stream::begin(&journal, Some((host, path.clone())), true, &plan.changes).await?;
     let outcome = on_disk(move || sideband_relay::remove(&config.relay, host, &path)).await?;
     stream.end(&journal, outcome.as_ref().map_or(&[], Option::as_slice), outcome.is_ok()).await?;
+    outcome.map_err(refusal)
+}
+
+async fn apply(journal: Journal, steps: Vec<Step>, removal: bool) -> Result<Vec<FileChange>> {
+    let (planned, steps) = on_disk(move || (Step::plan_all(&steps), steps)).await?;
+    let stream = Stream::begin(&journal, None, removal, &planned.map_err(refusal)?).await?;
+    let outcome = on_disk(move || Step::commit_all(&steps)).await?;
+    let (Ok(changes) | Err(WriteError { changes, .. })) = &outcome;
+    stream.end(&journal, changes, outcome.is_ok()).await?;
     outcome.map_err(refusal)
 }
 
 /// One setup's events. A setup that changes nothing records nothing.
 struct Stream {
     id: String,
-    host: Host,
-    path: Option<PathBuf>,
+    /// The file that gets or loses a relay entry, which `relay doctor` is to find again.
+    relay_file: Option<(Host, PathBuf)>,
     removal: bool,
     has_intent: bool,
 }
@@ -176,16 +209,14 @@ struct Stream {
 impl Stream {
     async fn begin(
         journal: &Journal,
-        host: Host,
-        path: Option<&Path>,
+        relay_file: Option<(Host, PathBuf)>,
         removal: bool,
-        plan: &Plan,
+        planned: &[FileChange],
     ) -> Result<Self> {
         let id = format!("setup-{}", uuid::Uuid::new_v4());
-        let stream =
-            Self { id, host, path: path.map(Into::into), removal, has_intent: !plan.changes.is_empty() };
+        let stream = Self { id, relay_file, removal, has_intent: !planned.is_empty() };
         if stream.has_intent {
-            let events = vec![SetupEvent::SetupStarted { files: stream.files(&plan.changes) }];
+            let events = vec![SetupEvent::SetupStarted { files: stream.files(planned) }];
             journal.write(Append { id: stream.id.clone(), events }).await?;
         }
         Ok(stream)
@@ -193,7 +224,8 @@ impl Stream {
 
     fn files(&self, changes: &[FileChange]) -> Vec<ConfigChange> {
         let file = |FileChange { path, before, after }| {
-            let host = (Some(&path) == self.path.as_ref()).then(|| self.host.to_string());
+            let host =
+                self.relay_file.as_ref().filter(|(_, file)| *file == path).map(|(host, _)| host.to_string());
             ConfigChange { path, before, after, host, removal: self.removal }
         };
         changes.iter().cloned().map(file).collect()

@@ -25,8 +25,9 @@ pub struct ConfigChange {
     pub path: PathBuf,
     /// The SHA-256 of the old bytes in hex; absent if there was no file.
     pub before: Option<String>,
+    /// That of the new bytes. A deleted file counts as empty.
     pub after: String,
-    /// The MCP host that reads the file; absent for a file of the `codex` profile.
+    /// The MCP host whose relay entry is in the file; absent for any other file.
     pub host: Option<String>,
     /// Our entry was taken out.
     pub removal: bool,

@@ -1,6 +1,6 @@
 //! Other agents' conversations, as their own files hold them.
 //!
-//! Everything here only reads, and blocks while it does. No text is redacted yet.
+//! Everything here but [`program`] only reads, and blocks while it does. No text is redacted yet.
 
 pub mod chat;
 mod claude;
@@ -17,6 +17,7 @@ mod lines;
 mod marks;
 pub mod own_words;
 pub mod plugin;
+pub mod program;
 pub mod sightings;
 mod transcript;
 pub mod work;

@@ -41,6 +41,11 @@ impl Completion {
         Self::failed("TRANSPORT", message)
     }
 
+    /// A call that could not be made, and that the same attempt would not make either.
+    pub fn not_started(why: impl ToString) -> Self {
+        Self::failed("SETUP", why)
+    }
+
     pub(crate) fn failed(code: &str, message: impl ToString) -> Self {
         let error = ModelError { code: code.into(), message: message.to_string(), ..ModelError::default() };
         Self { error: Some(error), ..Self::default() }

@@ -4,9 +4,12 @@ mod socket;
 #[cfg(unix)]
 #[path = "unix.rs"]
 mod system;
+#[cfg(unix)]
+mod tether;
 
 pub use socket::{Listener, Stream, connect};
 pub use system::{
     FileId, become_program, create_private_file, detach_from_terminal, is_running,
     keep_open_files_from_children, make_folder_private, socket_address, survive_file_size_limit, termination,
 };
+pub use tether::Tether;

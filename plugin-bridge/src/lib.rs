@@ -12,6 +12,7 @@ pub mod methods;
 pub mod replies;
 pub mod rpc;
 pub mod server;
+pub mod setup;
 mod summarizers;
 pub mod tools;
 pub mod trace;
@@ -19,6 +20,7 @@ pub mod typescript;
 mod wire;
 
 pub use in_memory::InMemory;
+pub use sideband_models::environment;
 
 /// The version that a client gives on connecting.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -44,7 +44,11 @@ fn was_not_woken(job: &Job) -> bool {
 }
 
 pub(crate) fn cause(db: &Connection, job: &Job, failure: Failure) -> Result<String> {
+    let on_login = matches!(job.route, Route::Login { .. });
     let cause = match failure.fault {
+        Fault::Auth if on_login => "the host has no login, or it was refused",
+        Fault::Quota if on_login => "the host's usage limit is reached",
+        Fault::Rejected if on_login => "the host could not summarize",
         Fault::RateLimit => "the model's rate limit was hit",
         Fault::Server => "the model's server failed",
         Fault::Transport => "the connection to the model failed",
@@ -88,6 +92,24 @@ fn fix(job: &Job, fault: Fault) -> String {
         (Fault::Auth, Route::Endpoint { .. }) => {
             "put the key in a variable, name that in `apiKeyEnv` or --api-key-env, then `retry`".into()
         }
+        (Fault::Auth, Route::Login { host, .. }) => format!("log in to {host}, then {or_built_in}"),
+        (Fault::Quota, Route::Login { .. }) => {
+            "use `retry --no-model` now, or `retry` once the limit is lifted".into()
+        }
+        (Fault::Rejected, Route::Login { host, .. }) => {
+            format!("use `retry` in a terminal in which {host} works, or `retry --no-model`")
+        }
+        // No setting of ours chooses this route's model, or its token limit.
+        (
+            Fault::CutOff
+            | Fault::ReasoningOnly
+            | Fault::Overflow
+            | Fault::Refused
+            | Fault::ToolCall
+            | Fault::Repetition
+            | Fault::NoSummary,
+            Route::Login { .. },
+        ) => format!("use {or_built_in}"),
         (Fault::Auth, _) => "check the provider's API key in DSH's settings, then `retry`".into(),
         (Fault::NoMatch, _) if job.handoff.scope == Scope::All => {
             "send again with `--all` and another focus, or none".into()

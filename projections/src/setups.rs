@@ -47,7 +47,8 @@ pub(crate) fn describe(event: &SetupEvent) -> String {
         SetupEvent::SetupStarted { files } => format!("about to change {}", counted(files.len(), "file")),
         SetupEvent::ConfigWritten(ConfigChange { path, before, after, host, removal }) => {
             let what = match (host, removal) {
-                (None, _) => "the codex profile's".into(),
+                (None, false) => "Sideband's part put in".into(),
+                (None, true) => "Sideband's part taken out of".into(),
                 (Some(host), false) => format!("the entry for {host} put in"),
                 (Some(host), true) => format!("the entry for {host} taken out of"),
             };

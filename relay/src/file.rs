@@ -36,11 +36,6 @@ fn hash(text: &str) -> String {
     hex::encode(Sha256::digest(text))
 }
 
-/// The file's hash, as a [`FileChange`] gives it, or none if it cannot be read.
-pub fn file_hash(path: &Path) -> Option<String> {
-    read(path).ok()?.as_deref().map(hash)
-}
-
 /// The file's text, or none if it does not exist.
 pub(crate) fn read(path: &Path) -> Result<Option<String>, Error> {
     let size = match fs::metadata(path) {

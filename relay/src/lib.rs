@@ -3,6 +3,7 @@
 //! - [`block`] builds the command that a host runs, and [`usual_file`] finds the host's file.
 //! - [`plan`] previews a setup and [`write()`] performs it; [`plan_removal`] and [`remove`] undo it.
 //! - [`doctor`] inspects the installation and starts nothing; [`probe`] launches a written entry.
+//! - [`ClaudeCodeFiles`] and [`CodexFiles`] give the [`Step`]s of `sideband setup` and `sideband remove`.
 //!
 //! Every function is synchronous. Those that write may wait for a lock, and [`probe`] for a
 //! process, so call them where blocking is allowed.
@@ -15,11 +16,13 @@ mod file;
 mod handshake;
 mod hosts;
 mod lock;
+mod parts;
 mod paths;
 mod probe;
 mod profile;
 mod settings;
 mod setup;
+mod step;
 
 pub use block::{Block, HOST_VARIABLE, block, launcher};
 pub use doctor::{
@@ -27,9 +30,11 @@ pub use doctor::{
     doctor, setup_text, why_off,
 };
 pub use error::{Error, MAX_FILE_BYTES};
-pub use file::{FileChange, file_hash, real_file};
+pub use file::{FileChange, real_file};
 pub use hosts::{Environment, default_file, project_file, usual_file};
+pub use parts::{ClaudeCodeFiles, CodexFiles, OWN_NAME, read_json};
 pub use paths::{PACKAGE_NAME, workspace_roots};
 pub use probe::{Probe, ProbeStatus, probe};
 pub use settings::{DEFAULT_DSH_PACKAGE, Host, Installation, Launcher, Permission, Settings};
 pub use setup::{Outcome, Plan, WriteError, WriteResult, plan, plan_removal, remove, write};
+pub use step::{Step, file_hash};

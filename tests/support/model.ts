@@ -167,7 +167,9 @@ function describe(protocol: Protocol, body, headers): Request {
   const text = messages.map((message) => message.text).join("\n");
   const hasTools = body.tools?.length || body.input?.some((item) => item.tools?.length);
   let kind: Request["kind"] = hasTools ? "turn" : "title";
-  if (/<sideband_(transcript|notes)>/.test(messages.at(-1).text) && kind !== "turn") kind = "summary";
+  // Claude Code puts a system message after the prompt.
+  const prompt = messages.findLast(({ role }) => role !== "system").text;
+  if (/<sideband_(transcript|notes)>/.test(prompt) && kind !== "turn") kind = "summary";
   if (headers["x-deepseek-harness-compact"]) kind = "compaction";
   const last = messages.findLast(
     ({ role, text }) =>

@@ -116,7 +116,9 @@ async fn fresh(services: &Services, submission: &Submission, host: HostKind) -> 
         return refuse(Refusal::NewNeedsFolder);
     }
     let directory = services.hosts.any(host)?.directory.clone();
-    match directory.can_start(&submission.environment).await {
+    // The folder may have been deleted since, and the host is asked in one that is there.
+    let folder = source.folder.iter().flat_map(|folder| folder.ancestors()).find(|folder| folder.is_dir());
+    match directory.can_start(&submission.environment, folder.unwrap_or("/".as_ref())).await {
         Err(HostError::Refused(why)) => return refuse(Refusal::CannotStart { host, why }),
         outcome => outcome?,
     }

@@ -1,6 +1,6 @@
 //! A host, as the things that it can do.
 
-use std::rc::Rc;
+use std::{path::Path, rc::Rc};
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
@@ -40,8 +40,8 @@ pub trait Directory {
     async fn permission(&self, conversation: String) -> HostResult<Option<Permission>>;
     /// Freezes a conversation without loading it, and without its knowing.
     async fn open(&self, conversation: String) -> HostResult<Opened>;
-    /// Refuses, with the fix, if a conversation that is started in `environment` would not take its capsule.
-    async fn can_start(&self, _environment: &Environment) -> HostResult<()> {
+    /// Refuses, with the fix, if a conversation that is started with these variables, in this folder, would not take its capsule.
+    async fn can_start(&self, _environment: &Environment, _folder: &Path) -> HostResult<()> {
         Ok(())
     }
 }

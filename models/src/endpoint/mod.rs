@@ -59,7 +59,7 @@ impl Endpoints {
     ) -> Completion {
         let (url, client, key) = match self.connect(endpoint, key_env) {
             Ok(connection) => connection,
-            Err(why) => return Completion::failed("SETUP", why),
+            Err(why) => return Completion::not_started(why),
         };
         let name = (endpoint.to_owned(), model.to_owned());
         let mut dialect = self.dialects.borrow().get(&name).copied().unwrap_or_else(|| Dialect::first(model));

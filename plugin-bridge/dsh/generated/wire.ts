@@ -39,6 +39,7 @@ export interface EngineMethods {
   relayCommand: { params: RelayCommand; result: Reply };
   relayToolApproval: { params: RelayToolApproval; result: string | null };
   relayTool: { params: RelayTool; result: SetupOutcome };
+  setUp: { params: SetUp; result: Array<FileChange> };
   watch: { params: WatchJobs; result: FeedUpdate };
   inspect: { params: InspectJob; result: Inspection | null };
   choices: { params: GetChoices; result: Choices };
@@ -1060,6 +1061,15 @@ export type Scope = { "last": number } | "all" | "new" | "note";
  * [`Submit`], for a conversation that the engine is to read from its host.
  */
 export type SendFrom = { request: string, principal: Principal, source: Address, order: Order, };
+
+/**
+ * Puts Sideband into Claude Code and Codex, or takes it out. The caller's variables say where their homes are.
+ */
+export type SetUp = { principal: Principal, folder: string, hosts: Array<"claude-code" | "codex">, 
+/**
+ * The program to install. Absent for a removal, which with no `hosts` takes out everything.
+ */
+executable: string | null, };
 
 /**
  * The settings of row `sideband`. The `$data` bound in the schema is Ajv's extension.

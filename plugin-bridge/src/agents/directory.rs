@@ -1,18 +1,23 @@
 //! Lists and opens the conversations of Claude Code or Codex.
 
-use std::{collections::HashSet, rc::Rc, sync::Arc};
+use std::{collections::HashSet, path::Path, rc::Rc, sync::Arc};
 
 use async_trait::async_trait;
-use sideband_actors::ports::{ConversationInfo, Directory, HostError, HostResult, Opened, Source};
+use sideband_actors::ports::{
+    ConversationInfo, Directory, Environment, HostError, HostResult, Opened, Source,
+};
 use sideband_events::{Address, HostKind, Route};
-use sideband_hosts::{Activity, Conversation, Home, Live, Transcript};
+use sideband_hosts::{Activity, Conversation, Home, Host, Live, Transcript};
 use sideband_relay::Permission;
 
 use super::{
     homes::{Homes, off_thread},
     transcript::FrozenTranscript,
 };
-use crate::in_memory::InMemory;
+use crate::{
+    in_memory::InMemory,
+    setup::{Site, check_hook},
+};
 
 pub(super) struct Conversations {
     pub kind: HostKind,
@@ -45,6 +50,15 @@ impl Directory for Conversations {
     /// Neither host's modes are DSH's presets, and either can change them at any moment.
     async fn permission(&self, _: String) -> HostResult<Option<Permission>> {
         Ok(None)
+    }
+
+    async fn can_start(&self, environment: &Environment, folder: &Path) -> HostResult<()> {
+        let host = if self.kind == HostKind::Codex { Host::Codex } else { Host::ClaudeCode };
+        let site = Site::new(self.homes.store(), environment.clone(), folder.into());
+        match check_hook(&site, host).await {
+            Ok(_) => Ok(()),
+            Err(problem) => Err(HostError::Refused(format!("{} {}", problem.message, problem.fix))),
+        }
     }
 
     async fn open(&self, id: String) -> HostResult<Opened> {

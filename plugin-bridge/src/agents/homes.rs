@@ -40,25 +40,41 @@ impl Homes {
     /// Notes the homes that exist in a client's environment.
     pub fn learn(&self, environment: &Arc<Environment>) {
         for host in [Host::ClaudeCode, Host::Codex] {
-            let named = Home::from_env(host, environment).filter(|home| home.path.is_absolute());
-            let Some(path) = named.and_then(|home| home.path.canonicalize().ok()) else { continue };
-            let (home, environment) = (Home::new(host, path), Some(environment.clone()));
+            let Some(home) = Self::named(host, environment) else { continue };
             let place = self.known.borrow().iter().position(|(known, _)| *known == home);
             if let Some(index) = place {
-                self.known.borrow_mut()[index].1 = environment;
+                let kept = &mut self.known.borrow_mut()[index].1;
+                if kept.is_none() || !Self::is_filtered(environment) {
+                    *kept = Some(environment.clone());
+                }
                 continue;
             }
-            self.known.borrow_mut().push((home, environment));
+            self.known.borrow_mut().push((home, Some(environment.clone())));
             if let Err(error) = self.save() {
                 tracing::warn!(%error, "a host's home could not be noted for the next engine");
             }
         }
     }
 
+    /// The home that `host` has in `environment`, if it exists.
+    pub fn named(host: Host, environment: &Environment) -> Option<Home> {
+        let named = Home::from_env(host, environment).filter(|home| home.path.is_absolute())?;
+        Some(Home::new(host, named.path.canonicalize().ok()?))
+    }
+
+    /// Whether these are the few variables that Codex leaves an MCP server, with no key or proxy among them.
+    pub fn is_filtered(environment: &Environment) -> bool {
+        environment.get(sideband_relay::HOST_VARIABLE).is_some_and(|host| host == "codex")
+    }
+
+    pub fn store(&self) -> &Path {
+        self.file.parent().unwrap_or(&self.file)
+    }
+
     fn save(&self) -> std::io::Result<()> {
         let known = self.known.borrow();
         let paths: Vec<_> = known.iter().map(|(home, _)| (home.host, &home.path)).collect();
-        let mut file = tempfile::NamedTempFile::new_in(self.file.parent().unwrap_or(&self.file))?;
+        let mut file = tempfile::NamedTempFile::new_in(self.store())?;
         file.write_all(&serde_json::to_vec(&paths)?)?;
         file.as_file().sync_all()?;
         file.persist(&self.file)?;

@@ -9,15 +9,16 @@ mod handoffs;
 pub mod hooks;
 mod hosts;
 pub mod relay;
+mod setup;
 mod slash;
 mod tools;
 pub mod web;
 
 use self::method::Entry;
-pub use self::{connection::*, handoffs::*, slash::TypedCommand, tools::*};
+pub use self::{connection::*, handoffs::*, setup::*, slash::TypedCommand, tools::*};
 use crate::wire::Describe;
 
-const FEATURES: [&[Entry]; 9] = [
+const FEATURES: [&[Entry]; 10] = [
     connection::METHODS,
     hosts::METHODS,
     hooks::METHODS,
@@ -26,6 +27,7 @@ const FEATURES: [&[Entry]; 9] = [
     tools::METHODS,
     audit::METHODS,
     relay::METHODS,
+    setup::METHODS,
     web::METHODS,
 ];
 

@@ -85,7 +85,7 @@ impl Server {
         let options = Options {
             folder: folder.into(),
             open_reader: Arc::new(move || Ok(Store::read_only(&to_read)?.db)),
-            summarizers: Rc::new(OwnSummarizers::default()),
+            summarizers: Rc::new(OwnSummarizers::new(homes.clone())),
             hosts: agents::hosts(&homes),
             clock: system_clock(),
             is_running: Rc::new(sideband_platform::is_running),

@@ -36,7 +36,7 @@ pub(super) fn first_extension(text: &str) -> Option<usize> {
 /// `text` with every position kept, but without escapes of half a surrogate pair.
 ///
 /// JavaScript writes one when it cuts a string inside an emoji. It is JSON, but the parser refuses it.
-fn parsable(text: &str) -> Cow<'_, str> {
+pub(super) fn parsable(text: &str) -> Cow<'_, str> {
     let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
     let (mut parsable, mut next) = (Cow::Borrowed(text), 0);
     for (at, _) in text.match_indices('\\') {
@@ -53,7 +53,7 @@ fn parsable(text: &str) -> Cow<'_, str> {
     parsable
 }
 
-fn parse<'a>(path: &Path, text: &'a str) -> Result<Option<ast::Value<'a>>, Error> {
+pub(super) fn parse<'a>(path: &Path, text: &'a str) -> Result<Option<ast::Value<'a>>, Error> {
     let parsed = parse_to_ast(text, &CollectOptions::default(), &DIALECT).map_err(|error| {
         Error::unparsable(path, text, error.range().start, "JSON", &error.kind().to_string())
     })?;
@@ -61,7 +61,7 @@ fn parse<'a>(path: &Path, text: &'a str) -> Result<Option<ast::Value<'a>>, Error
 }
 
 /// Of several properties with one name, hosts see the last.
-fn property<'a, 'b>(object: &'a Object<'b>, key: &str) -> Option<&'a ObjectProp<'b>> {
+pub(super) fn property<'a, 'b>(object: &'a Object<'b>, key: &str) -> Option<&'a ObjectProp<'b>> {
     object.properties.iter().rfind(|property| property.name.as_str() == key)
 }
 

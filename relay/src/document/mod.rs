@@ -1,6 +1,7 @@
 //! Our entry inside a host's file: what it holds, what must change, and how to show that safely.
 
 mod edit;
+pub(crate) mod hooks;
 mod json;
 mod splice;
 mod toml;
@@ -75,6 +76,11 @@ impl<'a> Slot<'a> {
         self.apply(text, &edits)
     }
 
+    /// `text`, which holds the entry, with one more variable in its `env`.
+    pub(crate) fn set_variable(&self, text: &str, name: &'a str, value: &str) -> Result<String, Error> {
+        self.apply(text, &[Edit { keys: self.keys(&["env", name]), value: Some(value.into()) }])
+    }
+
     /// What turns the keys that setup maintains from those of `old` into those of `new`.
     fn edits(&self, old: &Value, new: &Value) -> Vec<Edit<'a>> {
         let mut edits = Vec::new();
@@ -138,6 +144,11 @@ impl<'a> Slot<'a> {
         }
         obstacles
     }
+}
+
+/// The object that a JSON file holds, or null if it is blank.
+pub(crate) fn read_json(path: &Path, text: &str) -> Result<Value, Error> {
+    Ok(json::read(path, split(text).1, &[])?.unwrap_or_default())
 }
 
 /// Whether setup wrote this entry.

@@ -7,5 +7,6 @@ mod dsh;
 mod editing;
 mod faults;
 mod layouts;
+mod parts;
 mod probing;
 mod world;
