@@ -59,9 +59,9 @@ pub(crate) struct Listed {
 
 /// Why a conversation takes no handoff.
 pub(crate) enum Objection {
-    IsSource,
-    IsSubagent,
-    IsArchived,
+    Source,
+    Subagent,
+    Archived,
 }
 
 impl Listed {
@@ -71,11 +71,11 @@ impl Listed {
 
     pub fn objection(&self, source: Option<&Address>) -> Option<Objection> {
         if source == Some(&self.address) {
-            Some(Objection::IsSource)
+            Some(Objection::Source)
         } else if self.info.subagent {
-            Some(Objection::IsSubagent)
+            Some(Objection::Subagent)
         } else {
-            self.info.archived.then_some(Objection::IsArchived)
+            self.info.archived.then_some(Objection::Archived)
         }
     }
 

@@ -4,6 +4,8 @@ mod socket;
 #[cfg(unix)]
 #[path = "unix.rs"]
 mod system;
+#[cfg(unix)]
+mod tether;
 
 pub use socket::{Listener, Stream, connect};
 pub use system::{
@@ -11,3 +13,4 @@ pub use system::{
     is_running, keep_open_files_from_children, kill_group, make_folder_private, socket_address, spawn_group,
     survive_file_size_limit, termination,
 };
+pub use tether::Tether;

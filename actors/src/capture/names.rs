@@ -39,9 +39,9 @@ impl<'a> Search<'a> {
         let Some(objection) = one.objection(self.other_end) else { return Ok(one) };
         let (target, candidates) = (one.party(), self.likeliest(name));
         Err(Box::new(match objection {
-            Objection::IsSource => Refusal::TargetIsSender { target, candidates },
-            Objection::IsSubagent => Refusal::TargetIsSubagent { target, candidates },
-            Objection::IsArchived => Refusal::TargetIsArchived { target, candidates },
+            Objection::Source => Refusal::TargetIsSender { target, candidates },
+            Objection::Subagent => Refusal::TargetIsSubagent { target, candidates },
+            Objection::Archived => Refusal::TargetIsArchived { target, candidates },
         }))
     }
 

@@ -46,7 +46,7 @@ pub(crate) async fn find(
     }
     let one = Search { host, listed: &listed, other_end: principal.conversation() }.find(name)?;
     match one.objection(None) {
-        Some(Objection::IsSubagent) => refuse(Refusal::SourceIsSubagent { source: one.party() }),
+        Some(Objection::Subagent) => refuse(Refusal::SourceIsSubagent { source: one.party() }),
         _ => Ok(one.address.clone()),
     }
 }

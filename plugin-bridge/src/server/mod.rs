@@ -89,7 +89,7 @@ impl Server {
                 own_files.check()?;
                 Ok(Store::read_only(&to_read)?.db)
             }),
-            summarizers: Rc::new(OwnSummarizers::default()),
+            summarizers: Rc::new(OwnSummarizers::new(homes.clone())),
             hosts: agents::hosts(&homes),
             clock: system_clock(),
             is_running: Rc::new(sideband_platform::is_running),

@@ -33,7 +33,7 @@ pub(super) fn first_extension(text: &str) -> Option<usize> {
     serde_json::from_str::<serde::de::IgnoredAny>(text).err().map(|error| error.line())
 }
 
-fn parse<'a>(path: &Path, text: &'a str) -> Result<Option<ast::Value<'a>>, Error> {
+pub(super) fn parse<'a>(path: &Path, text: &'a str) -> Result<Option<ast::Value<'a>>, Error> {
     let parsed = parse_to_ast(text, &CollectOptions::default(), &DIALECT).map_err(|error| {
         Error::unparsable(path, text, error.range().start, "JSON", &error.kind().to_string())
     })?;
@@ -41,7 +41,7 @@ fn parse<'a>(path: &Path, text: &'a str) -> Result<Option<ast::Value<'a>>, Error
 }
 
 /// Of several properties with one name, hosts see the last.
-fn property<'a, 'b>(object: &'a Object<'b>, key: &str) -> Option<&'a ObjectProp<'b>> {
+pub(super) fn property<'a, 'b>(object: &'a Object<'b>, key: &str) -> Option<&'a ObjectProp<'b>> {
     object.properties.iter().rfind(|property| property.name.as_str() == key)
 }
 
