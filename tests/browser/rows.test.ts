@@ -16,17 +16,19 @@ test("a row shows progress over parts, and Cancel stops the job", async (t) => {
   const source = await dsh.session("Long", ...prompts);
   const target = await dsh.session("Patient", "Hello.");
   const page = await open(t, "Long");
-  const [second, third] = ["fact-two", "fact-three"].map((word) => model.hold(summaryOf(word)));
+  // The parts are asked for in an order of the engine's own, and the first goes alone.
+  const [second, third] = [Promise.withResolvers(), Promise.withResolvers()];
+  model.next("summary", "One part.", { hold: second.promise, rest: "Another part." }, { hold: third.promise });
   await composerOf(page).fill("/sideband @Patient --all");
   await page.keyboard.press("Enter");
   const card = cardTo(page, "Patient");
   await shows(card, "Summarizing", "1 of 3 parts");
-  second.release();
+  second.resolve();
   await shows(card, "2 of 3 parts");
   await assertNamed(card);
   await button(card, "Cancel").click();
   await shows(card, "Cancelled", "The target never saw it.");
-  await until("the model call to be aborted", () => third.held[0].aborted);
+  await until("the model call to be aborted", () => model.all("summary")[2].aborted);
   assert.deepEqual(capsules(await dsh.prompt(target, "Anything?")), []);
   await assertNoIds(page);
 

@@ -9,6 +9,7 @@ import { type JobsApi, NAME, type Remote } from "./api.ts";
 
 /** The engine asks DSH for the Session's folder. */
 function personIn(session: string): Principal {
+  if (typeof session !== "string" || session === "") throw new Error("the request names no Session");
   return { kind: "person", conversation: sessionAddress(session), folder: null };
 }
 
