@@ -18,7 +18,12 @@ test("a row shows progress over parts, and Cancel stops the job", async (t) => {
   const page = await open(t, "Long");
   // The parts are asked for in an order of the engine's own, and the first goes alone.
   const [second, third] = [Promise.withResolvers(), Promise.withResolvers()];
-  model.next("summary", "One part.", { hold: second.promise, rest: "Another part." }, { hold: third.promise });
+  model.next(
+    "summary",
+    "One part.",
+    { hold: second.promise, rest: "Another part." },
+    { hold: third.promise },
+  );
   await composerOf(page).fill("/sideband @Patient --all");
   await page.keyboard.press("Enter");
   const card = cardTo(page, "Patient");

@@ -33,6 +33,7 @@ export function SettingsForm({ loaded }: { readonly loaded: Card }): ReactNode {
     task.reset();
   }
   async function save(changes: Partial<Settings> | null): Promise<void> {
+    setJustSaved(false);
     const name = changes?.apiKeyEnv;
     if (name && !(await page.setup("hasVariable", { name })))
       return setErrors({ keyEnv: words.error.noVariable });
