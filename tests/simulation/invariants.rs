@@ -142,13 +142,22 @@ fn erased_text_is_gone(db: &Connection, all: &[Job], world: &World) -> Result<()
     Ok(())
 }
 
-/// A call whose answer is stored is made again only for a fresh summary.
+/// A call whose answer is stored is made again only for a fresh summary, or once its newest answer is erased.
 fn paid_once(records: &[Record]) -> Result<(), String> {
     let (mut answers, mut fresh): (BTreeMap<u64, usize>, usize) = Default::default();
+    let mut newest_answers = BTreeMap::new();
     for record in records {
-        match record.event {
+        match &record.event {
             Event::Job(JobEvent::CallAnswered { exchange: Some(exchange), .. }) => {
-                *answers.entry(exchange.prompt.id).or_default() += 1
+                *answers.entry(exchange.prompt.id).or_default() += 1;
+                newest_answers.insert(exchange.prompt.id, exchange.answer.id);
+            }
+            Event::Job(JobEvent::TextErased { texts }) => {
+                for (prompt, answer) in &newest_answers {
+                    if texts.ids().any(|erased| erased == *answer) {
+                        answers.entry(*prompt).and_modify(|count| *count -= 1);
+                    }
+                }
             }
             Event::Job(JobEvent::JobRetried { fresh: true, .. }) => fresh += 1,
             _ => {}
