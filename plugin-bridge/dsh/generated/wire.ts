@@ -28,7 +28,6 @@ export interface EngineMethods {
   command: { params: SlashCommand; result: Reply };
   typed: { params: TypedCommand; result: Reply };
   register: { params: Register; result: null };
-  modelTools: { params: ListModelTools; result: Array<ModelTool> };
   callTool: { params: CallTool; result: ToolResult };
   forget: { params: Forget; result: Forgotten };
   rebuild: { params: Rebuild; result: number };
@@ -643,11 +642,6 @@ export type ListConversations = {
  */
 ids: Array<string> | null, };
 
-/**
- * The tools for DSH's model.
- */
-export type ListModelTools = Record<symbol, never>;
-
 export type ListRooms = { leader: string, };
 
 export type ListTargets = { principal: Principal, };
@@ -680,20 +674,6 @@ code: string, status: number | null, message: string, retryAfterMs: number | nul
 export type ModelName = { provider: string, model: string, };
 
 export type ModelRequest = { system: string, user: string, maxTokens: number, };
-
-export type ModelTool = { 
-/**
- * As the model knows it.
- */
-name: string, 
-/**
- * As `callTool` does.
- */
-calls: string, description: string, 
-/**
- * A JSON Schema.
- */
-arguments: Record<string, unknown>, };
 
 export type NewConversation = { id: string, title: string, 
 /**
@@ -863,6 +843,15 @@ export type Recalled = { job: string,
  * The positions of the messages that `text` quotes, the best match first.
  */
 messages: Array<number>, text: string, };
+
+/**
+ * What the caller owes for a result: `endClaim`, without `received` if the result was lost.
+ */
+export type Receipt = { claim: string, 
+/**
+ * The capsules that the result completes. With none, pages are still to come, and the claim goes on.
+ */
+jobs: Array<string>, };
 
 /**
  * A `look` at this conversation may have a new answer.
@@ -1273,9 +1262,13 @@ export type Told = { conversation: Address, seq: number, };
  */
 export type ToolResult = { value: unknown, text: string, 
 /**
- * It holds capsules under the claim that the call's id names, which `endClaim` must end.
+ * Present if it holds any of a capsule's text.
  */
-needsReceipt: boolean, };
+receipt: Receipt | null, 
+/**
+ * A later call goes on from this one, if it comes on the same connection.
+ */
+connectionRemembers: boolean, };
 
 /**
  * A line of the engine's trace, for the host's own log. It holds ids, and never text.
