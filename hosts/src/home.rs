@@ -10,6 +10,7 @@ use crate::{
     conversation::{Activity, Conversation, Live},
     entry::Host,
     error::Result,
+    program::is_summary_folder,
 };
 
 /// Such as `~/.claude` or `~/.codex`. One that does not exist has no conversations.
@@ -87,6 +88,8 @@ impl Home {
             Host::ClaudeCode => claude::live::all(&self.path, is_wanted)?,
             Host::Codex => codex::live::all(&self.path, is_wanted)?,
         };
+        // Claude Code registers even the calls in which it summarizes for us.
+        live.retain(|live| !live.folder.as_deref().is_some_and(is_summary_folder));
         // Two processes of Claude Code can have one conversation open. It is idle only if both are.
         live.sort_by_key(|live| (live.id.clone(), live.activity == Activity::Idle));
         live.dedup_by(|a, b| a.id == b.id);

@@ -34,6 +34,8 @@ const CONVERSATION_VARIABLES: [&str; 12] = [
     "CODEX_SESSION_ID",
     "CODEX_THREAD_ID",
 ];
+/// Starts the name of the folder that holds what a host needs to summarize, and the empty one that it runs in.
+pub const SUMMARY_FOLDER_PREFIX: &str = "sideband-summary.";
 /// For a question that needs no model.
 const PATIENCE: Duration = Duration::from_secs(30);
 /// How long a program that has answered gets to clear up after itself.
@@ -55,6 +57,11 @@ pub enum ProgramError {
 pub fn on_path(name: &str, environment: &BTreeMap<String, String>) -> Option<PathBuf> {
     let folders = std::env::split_paths(environment.get("PATH")?).filter(|folder| folder.is_absolute());
     folders.map(|folder| folder.join(name)).find(|path| path.is_file())
+}
+
+pub(crate) fn is_summary_folder(folder: &Path) -> bool {
+    let above = folder.parent().and_then(Path::file_name);
+    above.is_some_and(|name| name.to_string_lossy().starts_with(SUMMARY_FOLDER_PREFIX))
 }
 
 /// `claude` or `codex`, as a client with these variables would run it.

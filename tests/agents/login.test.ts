@@ -30,9 +30,11 @@ async function furnish(machine: Machine, host: Host, file: string, mark: string)
   }
 }
 
-async function events(machine: Machine, type: string) {
+/** The tokens that the log has for each answered call. */
+async function recordedUsage(machine: Machine) {
   const lines = (await machine.sideband("export")).trim().split("\n");
-  return lines.map((line) => JSON.parse(line).event.job).filter((event) => event?.type === type);
+  const answers = lines.map((line) => JSON.parse(line)).filter(({ type }) => type === "CallAnswered");
+  return answers.map(({ body }) => JSON.parse(body).event.job.data.usage);
 }
 
 const latestJob = async (machine: Machine) => JSON.parse(await machine.sideband("--json", "status"))[0];
@@ -78,8 +80,7 @@ for (const host of HOSTS) {
     assert.ok(!body.includes(PRIVATE) && !body.includes(machine.project), body);
     assert.equal(existsSync(mark), false);
     assert.deepEqual(machine.transcripts(host), transcripts);
-    const [answered] = await events(machine, "CallAnswered");
-    assert.deepEqual(answered.data.usage, { inputTokens: 1000, outputTokens: 50 });
+    assert.deepEqual(await recordedUsage(machine), [{ inputTokens: 1000, outputTokens: 50 }]);
 
     // What was furnished does work in an ordinary turn.
     const ordinary = await machine.turn(host, `See @${file} and use $deploy.`);
@@ -123,14 +124,16 @@ for (const host of HOSTS) {
     LIMIT,
     async (t) => {
       const machine = await startMachine(t);
-      const { address } = await machine.turn(host, "Keep fact-tern.");
+      const words = `Keep ${machine.project} tidy.`;
+      const { address } = await machine.turn(host, words);
       const summaries = machine.model.hold("summary");
       const send = () => machine.start("sideband", ["send", "--from", address, "--to", "agent:cursor"]);
 
       send();
       const cancelled = await summaries.reached(1);
       const { stdout: processes } = await machine.run("ps", ["-eo", "args"]);
-      assert.doesNotMatch(processes, /Keep fact-tern/);
+      assert.ok(cancelled.text.includes(words) && !processes.includes(words), "the snapshot is in no argv");
+      assert.doesNotMatch(await machine.sideband("targets"), /running/, "the call is no conversation");
       await machine.sideband("cancel", (await latestJob(machine)).id);
       await until("the cancelled call to hang up", () => cancelled.aborted);
 

@@ -90,6 +90,7 @@ ok    Codex tools: The MCP server starts, and the engine answers.
   await machine.sideband("continue", "codex", "--from", claude.address);
   const servers = await machine.run("claude", ["mcp", "list"]);
   assert.match(servers.stdout, /^plugin:sideband:sideband: .*Connected$/m);
+  assert.match((await machine.run("codex", ["mcp", "list"])).stdout, /^sideband .* enabled/m);
 
   await machine.sideband("remove");
   assert.equal(readFileSync(hooks, "utf8"), USERS_HOOKS);

@@ -65,6 +65,7 @@ pub(super) async fn complete(
     let mut settings = SETTINGS.map(String::from).to_vec();
     settings.push(format!("model_instructions_file={}", json!(system.to_string_lossy())));
     settings.push(servers_off(config));
+    settings.extend(retries_off(config));
     if let Some(entry) = without_tools(&catalog, model) {
         let path = system.with_file_name("catalog.json");
         fs::write(&path, json!({ "models": [entry] }).to_string())?;
@@ -94,6 +95,13 @@ fn servers_off(config: &Value) -> String {
     let names = config["mcp_servers"].as_object().into_iter().flat_map(|servers| servers.keys());
     let entries: Vec<_> = names.map(|name| format!("{}={{enabled=false}}", json!(name))).collect();
     format!("mcp_servers={{{}}}", entries.join(","))
+}
+
+/// Sideband decides what is tried again. Codex takes this only for a provider that the user has defined.
+fn retries_off(config: &Value) -> Option<String> {
+    let name = config["model_provider"].as_str()?;
+    config["model_providers"][name].get("base_url")?.as_str()?;
+    Some(format!("model_providers={{{}={{request_max_retries=0,stream_max_retries=0}}}}", json!(name)))
 }
 
 /// The model's entry in Codex's catalog, less the tools that come with it. A model that has none gets no tools.

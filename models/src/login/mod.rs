@@ -6,7 +6,11 @@ mod limit;
 
 use std::{collections::BTreeMap, fs};
 
-use sideband_hosts::{Host, plugin::SUMMARIZER_VARIABLE, program::Program};
+use sideband_hosts::{
+    Host,
+    plugin::SUMMARIZER_VARIABLE,
+    program::{Program, SUMMARY_FOLDER_PREFIX},
+};
 
 use crate::call::{Completion, ModelRequest};
 
@@ -23,7 +27,7 @@ pub async fn complete_on_login(
     environment.insert(SUMMARIZER_VARIABLE.into(), "1".into());
     let call = async {
         // It runs in an empty folder, so that no project's instructions or settings apply.
-        let scratch = tempfile::Builder::new().prefix("sideband-summary.").tempdir()?;
+        let scratch = tempfile::Builder::new().prefix(SUMMARY_FOLDER_PREFIX).tempdir()?;
         let (folder, system) = (scratch.path().join("empty"), scratch.path().join("system.txt"));
         fs::create_dir(&folder)?;
         fs::write(&system, &request.system)?;
