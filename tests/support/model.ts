@@ -25,7 +25,8 @@ export interface Reply {
   reasoning?: string;
   /** An array is streamed piece by piece. */
   text?: string | string[];
-  tool?: { name: string; arguments: object };
+  /** Codex has an MCP server's tools in a namespace. */
+  tool?: { name: string; arguments: object; namespace?: string };
   /** After `text`, the stream stays open until this resolves, then sends `rest`. */
   hold?: Promise<unknown>;
   rest?: string;
@@ -195,7 +196,7 @@ async function answer(protocol: Protocol, response, request: Request, reply: Rep
   await reply.hold;
   if (reply.rest) stream.text(reply.rest);
   if (reply.tool)
-    stream.tool(`call-${crypto.randomUUID()}`, reply.tool.name, JSON.stringify(reply.tool.arguments));
+    stream.tool(`call-${crypto.randomUUID()}`, reply.tool.name, JSON.stringify(reply.tool.arguments), reply.tool.namespace);
   if (reply.cut) {
     response.socket.destroySoon();
     return;

@@ -9,7 +9,7 @@ export interface Protocol {
 interface Stream {
   reasoning(text: string): void;
   text(text: string): void;
-  tool(id: string, name: string, json: string): void;
+  tool(id: string, name: string, json: string, namespace?: string): void;
   /** `input` includes `cached`. */
   finish(reason: string | null, usage: { input: number; cached: number; output: number }): void;
 }
@@ -122,9 +122,9 @@ export const responsesApi: Protocol = {
         said = (said ?? "") + delta;
         send("response.output_text.delta", { item_id: message.id, delta });
       },
-      tool(call_id, name, json) {
+      tool(call_id, name, json, namespace) {
         endMessage();
-        done({ type: "function_call", call_id, name, arguments: json });
+        done({ type: "function_call", call_id, namespace, name, arguments: json });
       },
       finish(_reason, { input, cached, output }) {
         endMessage();

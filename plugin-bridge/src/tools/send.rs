@@ -13,7 +13,7 @@ use sideband_events::{
 use sideband_projections::{Refusal, words::lines};
 
 use super::tool::{Access, Call, Tool, ToolResult, answer};
-use crate::{grammar, in_memory::InMemory};
+use crate::{agents::Homes, grammar, in_memory::InMemory};
 
 /// Hand context to other conversations or MCP clients. It arrives as background, not as an instruction, with
 /// secrets redacted. Short notes arrive as written; anything else is summarized first.
@@ -139,7 +139,12 @@ impl Tool for SendHandoff {
 
 async fn open_own(call: &Call<'_>) -> Result<Opened> {
     let conversation = call.principal.conversation().ok_or(Refusal::ConversationUnknown)?;
-    call.caller.engine.open(call.principal, conversation).await
+    let mut opened = call.caller.engine.open(call.principal, conversation).await?;
+    // Codex gives its MCP servers none of the keys and proxies that its login may need.
+    if Homes::is_filtered(&call.caller.environment()) {
+        opened.source.route = None;
+    }
+    Ok(opened)
 }
 
 /// What the model wrote comes from its client's inbox or, where it has none, from its Session.
