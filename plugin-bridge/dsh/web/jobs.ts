@@ -1,16 +1,16 @@
 /** The page's requests about jobs. Each is made in the name of a Session, and sees what that Session sees. */
 import { randomUUID } from "node:crypto";
 import type { Bridge } from "../bridge.ts";
-import type { Principal } from "../generated/wire.ts";
+import type { Choices, Principal } from "../generated/wire.ts";
 import { sessionAddress } from "../host/address.ts";
 import type { Context } from "../host/dsh.ts";
 import { logCommand } from "../host/page.ts";
 import { type JobsApi, NAME, type Remote } from "./api.ts";
 
-/** The engine asks DSH for the Session's folder. */
-function personIn(session: string): Principal {
+/** The folder matters only where the answer depends on the Session's project. */
+function personIn(session: string, folder: string | null = null): Principal {
   if (typeof session !== "string" || session === "") throw new Error("the request names no Session");
-  return { kind: "person", conversation: sessionAddress(session), folder: null };
+  return { kind: "person", conversation: sessionAddress(session), folder };
 }
 
 export function jobsApi(ctx: Context, running: () => Promise<{ bridge: Bridge }>): Remote<JobsApi> {
@@ -22,7 +22,12 @@ export function jobsApi(ctx: Context, running: () => Promise<{ bridge: Bridge }>
       (await bridge()).engine.wait("watch", { principal: personIn(session), after }, signal),
     inspect: async ({ session, job }) =>
       (await bridge()).engine.call("inspect", { principal: personIn(session), job }),
-    choices: async ({ session }) => (await bridge()).engine.call("choices", { principal: personIn(session) }),
+
+    async choices({ session }): Promise<Choices> {
+      const { engine, host } = await bridge();
+      const [own] = await host.sessions.list([session]);
+      return engine.call("choices", { principal: personIn(session, own?.cwd) });
+    },
 
     /** The jobs come first, so a refused form leaves no row. */
     async handOff({ session, form, request = randomUUID() }): Promise<void> {

@@ -85,7 +85,7 @@ export function JobDialog({ session, job, onClose }: JobProps & { onClose(): voi
   );
   return (
     <Dialog wide busy={busy} title={`${other.direction} ${other.name}`} footer={footer} onClose={onClose}>
-      <Facts job={job} />
+      <Facts job={job} editing={editing} />
       {editing && <Editor edit={edit} busy={busy} hasOriginals={job.status.originals} />}
       {!editing && capsule && <Capsule {...capsule} />}
       {canRecall && <Originals session={session} job={job} />}

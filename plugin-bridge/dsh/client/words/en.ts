@@ -73,8 +73,8 @@ export const en = {
     ask: "Ask",
     with: "Also include",
     parts: {
-      work: "Files edited and commands run",
-      originals: "The original messages, to search",
+      work: "Edited files, commands",
+      originals: "Searchable originals",
       received: "Handoffs that it received",
     } satisfies Record<keyof With, string>,
     filter: "Filter targets",
