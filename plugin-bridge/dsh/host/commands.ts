@@ -4,8 +4,8 @@ import { Disconnected } from "../engine/peer.ts";
 import { messageOf } from "../errors.ts";
 import { type Command, type CommandResult, type Context, type Invocation, service } from "./dsh.ts";
 
-/** Far beyond any command's own time: only a frozen engine gets here. */
-const ANSWER_MS = 60_000;
+/** Far beyond any command's or tool's own time: only a frozen engine gets here. */
+export const ANSWER_MS = 60_000;
 
 /** Registers a command for as long as its row is loaded. Its handler starts synchronously, and may reject. */
 export function registerCommand(ctx: Context, command: Command): void {

@@ -27,24 +27,27 @@ declare module "./dsh.ts" {
   }
 }
 
-export interface Tool {
+export interface Tool<Value extends object> {
   readonly name: string;
   readonly description: string;
   /** A JSON Schema, which DSH shows to the model and does not enforce. */
   readonly parameters: object;
   /** What the user must approve first, if anything. */
   approval?(call: Call): Promise<string | null>;
-  /** Its result reaches the model as JSON. */
-  execute(call: Call): Promise<object>;
+  execute(call: Call): Promise<Value>;
+  /** What the model reads of a result. Without it, that is the result as JSON. */
+  render?(value: Value): string;
 }
 
-export function registerTool(row: Context, { approval, execute, ...schema }: Tool): void {
-  row.inject(["tools"], (ctx: Context): void => {
+/** Returns the function that takes the tool away early. */
+export function registerTool<Value extends object>(row: Context, tool: Tool<Value>): () => void {
+  const { approval, execute, render = (value): string => JSON.stringify(value, null, 2), ...schema } = tool;
+  const scope = row.inject(["tools"], (ctx: Context): void => {
     service(ctx, "tools").register({
       ...schema,
       output: {
         schema: { type: "object", additionalProperties: true },
-        render: (_: unknown, value: unknown) => [{ type: "text", text: JSON.stringify(value, null, 2) }],
+        render: (_: unknown, value: Value) => [{ type: "text", text: render(value) }],
       },
       execute: (_: unknown, call: Call) => execute(call),
     });
@@ -60,6 +63,7 @@ export function registerTool(row: Context, { approval, execute, ...schema }: Too
     // Outermost, so that no listener which allows a call can pass over the question.
     ctx.on("tools/pre-execute", gate, { prepend: true });
   });
+  return (): void => void scope.dispose();
 }
 
 export function registerSkill(row: Context, skill: Skill): void {

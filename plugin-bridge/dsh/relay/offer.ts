@@ -4,12 +4,9 @@ import { within } from "../deadline.ts";
 import type { EngineMethod, Params, Result } from "../engine/peer.ts";
 import { OFFERINGS } from "../generated/offerings.ts";
 import type { RelayTool } from "../generated/wire.ts";
-import { registerCommand } from "../host/commands.ts";
+import { ANSWER_MS, registerCommand } from "../host/commands.ts";
 import type { Context } from "../host/dsh.ts";
 import { registerSkill, registerTool } from "../host/tools.ts";
-
-/** Longer than a write waits for another program's lock: only a frozen engine gets here. */
-const ANSWER_MS = 60_000;
 
 export function offerRelay(ctx: Context, started: Promise<Bridge>): void {
   /** While Sideband is off, everything here answers with the reason, the doctor included. */

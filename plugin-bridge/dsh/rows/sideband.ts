@@ -1,4 +1,4 @@
-/** Row `sideband`: the slash command, its settings and the page. */
+/** Row `sideband`: the slash command, the model's tools, the settings and the page. */
 import validate from "validator:settings";
 import { Bridge } from "../bridge.ts";
 import { messageOf } from "../errors.ts";
@@ -8,6 +8,7 @@ import type { Context } from "../host/dsh.ts";
 import { loggedReply } from "../host/page.ts";
 import { SavedSettings } from "../host/saved.ts";
 import { whenSupported } from "../host/support.ts";
+import { offerModelTools } from "../model-tools.ts";
 import { servePage } from "../web/serve.ts";
 import { type ConfigSchema, configSchema } from "./config.ts";
 
@@ -22,7 +23,12 @@ export function apply(ctx: Context, config: Settings): void {
   const started = whenSupported(ctx, (generation) => {
     const saved = savedSettings(ctx, config);
     const bridge = Bridge.join(ctx, generation, "settings", saved.current);
-    saved.watch((settings: Settings): void => bridge.reconfigure(settings));
+    const letSend = offerModelTools(ctx, bridge);
+    letSend(saved.current.agentSends !== "off");
+    saved.watch((settings: Settings): void => {
+      bridge.reconfigure(settings);
+      letSend(settings.agentSends !== "off");
+    });
     return { bridge, saved };
   });
   servePage(ctx, started);
@@ -30,9 +36,9 @@ export function apply(ctx: Context, config: Settings): void {
     name: "sideband",
     description: "Hand context to another Session or coding agent",
     input: {
-      hint: "TARGET [--last N | --all | --new] [--focus TEXT] | targets | status | cancel | inbox | help",
+      hint: "TARGET [--last N | --all | --new] [--focus TEXT] | note | pull | continue | targets | status | help",
     },
-    // The line may hold a focus. DSH would keep it for good, and from 0.2 on sends its log to the provider.
+    // The line may hold a focus, a note or a query. DSH would keep it for good, and from 0.2 on sends its log to the provider.
     recordInput: false,
     handler: async (call) => loggedReply(call) ?? (await started).bridge.command(call.agent, call.rawInput),
   });
