@@ -90,7 +90,7 @@ test("every setting is in the manual, with its default", () => {
     const cells = rows
       .map((row) => row.split(" | "))
       .find(([first, rest]) => rest && first.includes(`\`${key}\``));
-    assert.equal(cells?.[1].replaceAll(",", ""), String(value ?? "unset") || "empty", key);
+    assert.equal(cells?.[1].replace(/[,`]/g, ""), String(value ?? "unset") || "empty", key);
   }
 });
 
