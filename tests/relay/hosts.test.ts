@@ -96,7 +96,7 @@ for (const launcher of ["dsh", "direct"]) {
     await ask("initialize", { clientInfo: { name: "sideband-test", version: "1" } });
     codex.notify("initialized");
     const [status] = (await ask("mcpServerStatus/list", {})).data;
-    assert.equal(Object.keys(status.tools).length, 12, JSON.stringify(status));
+    assert.equal(Object.keys(status.tools).length, 13, JSON.stringify(status));
     const { thread } = await ask("thread/start", { cwd: dsh.workspace });
     const call = async (tool, args) =>
       (await ask("mcpServer/tool/call", { threadId: thread.id, server: "dsh-relay", tool, arguments: args }))
