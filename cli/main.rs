@@ -59,9 +59,6 @@ enum Command {
     /// Run what was typed after /sideband in a conversation
     #[command(hide = true)]
     Typed(inside::Typed),
-    /// Answer a hook of Claude Code or Codex
-    #[command(hide = true)]
-    Hook(hook::Hook),
     #[command(flatten)]
     Jobs(jobs::Command),
     #[command(flatten)]
@@ -80,9 +77,11 @@ enum Command {
 }
 
 fn main() {
+    if let Some(hook) = hook::Hook::from_arguments() {
+        hook.run();
+    }
     let Cli { store, json, command } = read_arguments();
     match command {
-        Command::Hook(hook) => hook.run(store),
         Command::Engine(engine::Command::Serve) => logging::start_for_engine(),
         _ => logging::start_for_command(),
     }
@@ -121,7 +120,6 @@ async fn run(command: Command, store: Option<PathBuf>, output: Output) -> Result
         Command::Pull(pull) => pull.run(&place, output).await,
         Command::Receive(command) => command.run(&place, output).await,
         Command::Typed(typed) => typed.run(&place, output).await,
-        Command::Hook(_) => unreachable!("a hook runs before there is a runtime"),
         Command::Jobs(command) => command.run(&place, output).await,
         Command::Audit(command) => command.run(&place, output).await,
         Command::Setup(command) => command.run(&place, output).await,

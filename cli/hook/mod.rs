@@ -15,8 +15,8 @@ use std::{
 };
 
 use anyhow::Result;
-use clap::{Args, ValueEnum};
-use serde_json::Value;
+use serde::Deserialize;
+use serde_json::{Value, json};
 use sideband_hosts::{Host, plugin::SUMMARIZER_VARIABLE};
 
 use self::{input::Input, reply::Reply, visit::Visit};
@@ -30,20 +30,20 @@ const DEADLINE: Duration = Duration::from_secs(3);
 /// The same for a start line, which means nothing without its capsule.
 const START_DEADLINE: Duration = Duration::from_secs(8);
 
-#[derive(Args)]
 pub struct Hook {
-    #[arg(value_parser = |name: &str| serde_json::from_value::<Host>(name.into()))]
+    store: Option<PathBuf>,
     host: Host,
     event: Event,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 enum Event {
-    /// A prompt is about to go to the model
+    /// A prompt is about to go to the model.
     Prompt,
-    /// A turn has ended
+    /// A turn has ended.
     Stop,
-    /// The store has changed, and Claude Code's mod asks for news
+    /// The store has changed, and Claude Code's mod asks for news.
     Poll,
 }
 
@@ -54,14 +54,26 @@ enum Progress {
 }
 
 impl Hook {
+    /// `[--store DIR] hook HOST EVENT`. Every prompt would pay for building the parser of the other commands.
+    pub fn from_arguments() -> Option<Self> {
+        let words: Vec<_> = env::args_os().skip(1).collect();
+        let (store, words) = match &words[..] {
+            [flag, store, rest @ ..] if flag == "--store" => (Some(store.into()), rest),
+            all => (None, all),
+        };
+        let [verb, host, event] = words else { return None };
+        let (host, event) = serde_json::from_value(json!([host.to_str(), event.to_str()])).ok()?;
+        (verb == "hook").then_some(Self { store, host, event })
+    }
+
     /// The work is on a thread of its own, so that nothing which it waits for can outlast the deadline.
-    pub fn run(self, store: Option<PathBuf>) -> ! {
+    pub fn run(self) -> ! {
         let (host, event, started) = (self.host, self.event, Instant::now());
         // A panic's message can quote a capsule.
         panic::set_hook(Box::new(|_| {}));
         let (sender, progress) = mpsc::channel();
         let _ = thread::Builder::new().spawn(move || {
-            if let Err(error) = self.work(store, &|step| drop(sender.send(step))) {
+            if let Err(error) = self.work(&|step| drop(sender.send(step))) {
                 output::note(format_args!("sideband: {error}"));
             }
         });
@@ -74,7 +86,7 @@ impl Hook {
             }
         }
         let json = match host {
-            Host::ClaudeCode => Some(serde_json::json!(reply)),
+            Host::ClaudeCode => Some(json!(reply)),
             Host::Codex => reply.for_codex().filter(|_| event == Event::Prompt),
         };
         if let Some(json) = json {
@@ -83,7 +95,7 @@ impl Hook {
         process::exit(0)
     }
 
-    fn work(self, store: Option<PathBuf>, report: &dyn Fn(Progress)) -> Result<()> {
+    fn work(self, report: &dyn Fn(Progress)) -> Result<()> {
         let input: Input = serde_json::from_str(&io::read_to_string(io::stdin())?)?;
         if env::var_os(SUMMARIZER_VARIABLE).is_some() || !input.takes_mail(self.host) {
             return Ok(());
@@ -91,7 +103,7 @@ impl Hook {
         if input.started_job().is_some() {
             report(Progress::Deadline(START_DEADLINE));
         }
-        let visit = Visit::new(Place::find(store)?, self.host, input);
+        let visit = Visit::new(Place::find(self.store)?, self.host, input);
         let reply = match self.event {
             Event::Prompt => visit.prompt(&|fallback| report(Progress::Reply(fallback)))?,
             Event::Stop => visit.stop()?,

@@ -154,10 +154,9 @@ async function poll($: Api): Promise<void> {
     const mayWake = isIdle && !isInTurn;
     const state = `${session} ${mayWake} ${files}`;
     if (!files || state === polled) return;
-    const reply = await callHook($, "poll", {});
-    if (!reply) return;
     polled = state;
-    if (mayWake && !isInTurn && reply.wakes.filter(isNew).length > 0) {
+    const reply = await callHook($, "poll", {});
+    if (reply && mayWake && !isInTurn && reply.wakes.filter(isNew).length > 0) {
       await $.prompt.submit({ text: installation.wakeLine });
     }
   } catch {

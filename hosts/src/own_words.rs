@@ -10,7 +10,7 @@ pub const START_LINE_PREFIX: &str = "Sideband: carry on the work that is describ
 
 const CAPSULE_START: &str = "[Sideband recalled context]";
 const CAPSULE_END: &str = "</sideband_capsule>";
-pub(crate) const JOB_FIELD: &str = "Sideband job: ";
+const JOB_FIELD: &str = "Sideband job: ";
 
 /// The prompt that starts a fresh conversation, whose hook then claims `job`.
 pub fn start_line(job: &str) -> String {
@@ -33,6 +33,15 @@ pub fn capsule_jobs(text: &str) -> impl Iterator<Item = &str> {
         let mut header = capsule.lines().skip(1).take_while(|line| !line.is_empty());
         header.find_map(|line| line.strip_prefix(JOB_FIELD)).filter(|job| is_job_id(job))
     })
+}
+
+/// The jobs whose capsules an undecoded record seems to hold, in whichever of its fields.
+pub(crate) fn mentioned_jobs(record: &[u8]) -> Vec<String> {
+    let job_at = |at: usize| {
+        let rest = record[at + JOB_FIELD.len()..].iter().map(|byte| char::from(*byte));
+        rest.take_while(|letter| letter.is_ascii_alphanumeric() || *letter == '-').collect::<String>()
+    };
+    memchr::memmem::find_iter(record, JOB_FIELD).map(job_at).collect()
 }
 
 pub(crate) fn received(text: &str) -> impl Iterator<Item = Entry> {

@@ -171,6 +171,7 @@ function describe(protocol: Protocol, body, headers): Request {
   // Claude Code puts a system message after the prompt.
   const prompt = messages.findLast(({ role }) => role !== "system").text;
   if (/<sideband_(transcript|notes)>/.test(prompt) && kind !== "turn") kind = "summary";
+  if (headers["x-codex-turn-metadata"]?.includes("thread_title")) kind = "title";
   if (headers["x-deepseek-harness-compact"]) kind = "compaction";
   const last = messages.findLast(
     ({ role, text }) =>

@@ -34,6 +34,25 @@ fn a_job_needs_one_thing_at_each_step_of_its_way() {
 }
 
 #[test]
+fn a_wake_that_has_been_sent_is_not_sent_again_after_a_release_or_a_rewind() {
+    let mut job = Story::summarized(json!({ "target": "codex:one" }));
+    for (command, need) in [
+        (Command::Deliver { wake: true }, (Some(Effect::Wake), Some(Codex))),
+        (Command::SendWake, (None, None)),
+        (claim("a"), (Some(Effect::CheckRecord), Some(Codex))),
+        (release("a", true), (None, None)),
+        (Command::Wake, (Some(Effect::Wake), Some(Codex))),
+        (claim("b"), (Some(Effect::CheckRecord), Some(Codex))),
+        (receive("b"), (None, None)),
+        (Command::Rewind, (None, None)),
+        (claim("c"), (Some(Effect::CheckRecord), Some(Codex))),
+    ] {
+        job = job.given([command.clone()]);
+        assert_eq!(needs(&job), need, "after {command:?}");
+    }
+}
+
+#[test]
 fn a_shared_inbox_needs_only_the_host_of_the_conversation_that_claimed() {
     assert_eq!(needs(&Story::summarized(json!({ "target": "agent:codex" }))), (Some(Effect::Deliver), None));
     let claimed = |claim| Story::waiting("agent:codex").given([claim]);

@@ -7,7 +7,7 @@ use crate::{
     json::Content,
     lines::Line,
     marks::{Kind, Mark},
-    own_words::capsule_jobs,
+    own_words::{capsule_jobs, mentioned_jobs},
 };
 
 #[derive(Deserialize)]
@@ -27,9 +27,9 @@ pub fn mark(line: Line, record: &Record, base: u64) -> Mark {
             Ok(Message { role, content }) if role == "developer" => {
                 Kind::Context(capsule_jobs(&content.text()).map(Into::into).collect())
             }
-            _ => Kind::other(line),
+            _ => Kind::Other(mentioned_jobs(line.bytes)),
         },
-        _ => Kind::other(line),
+        _ => Kind::Other(mentioned_jobs(line.bytes)),
     };
     Mark { position: base + line.offset, time: record.timestamp.to_string(), kind }
 }

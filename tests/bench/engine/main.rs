@@ -4,6 +4,7 @@ mod commands;
 #[path = "../../common/mod.rs"]
 mod common;
 mod conversations;
+mod hook;
 mod load;
 mod scale;
 mod throughput;
@@ -11,11 +12,12 @@ mod timing;
 
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let sections: [(&str, fn()); 5] = [
+    let sections: [(&str, fn()); 6] = [
         ("throughput", throughput::run),
         ("scale", scale::run),
         ("commands", commands::run),
         ("conversations", conversations::run),
+        ("hook", hook::run),
         ("cold", commands::cold_start),
     ];
     for (name, run) in
