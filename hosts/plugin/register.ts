@@ -3,7 +3,7 @@
  *
  * It reports what only this process knows, and `sideband hook` decides.
  */
-import type { Api, On, Prompt } from "claude-code";
+import type { Api, On, Prompt } from "./api.ts";
 import { installation } from "./installation.ts";
 
 /** `Reply` in `cli/hook/reply.rs`. */

@@ -24,6 +24,7 @@ pub fn claude_code_files(executable: &str, store: &str) -> Vec<(&'static str, St
         (".claude-plugin/plugin.json", format!("{manifest:#}\n")),
         ("hooks/hooks.json", format!("{:#}\n", json!({ "modules": ["./register.ts"] }))),
         ("hooks/register.ts", include_str!("../plugin/register.ts").into()),
+        ("hooks/api.ts", include_str!("../plugin/api.ts").into()),
         ("hooks/installation.ts", format!("export const installation = {installation:#};\n")),
     ]
 }

@@ -39,6 +39,7 @@ test("after setup a handoff arrives in both hosts, and remove restores the files
 Created ~/.claude/skills/sideband/.claude-plugin/plugin.json: the plugin
 Created ~/.claude/skills/sideband/hooks/hooks.json: the plugin
 Created ~/.claude/skills/sideband/hooks/register.ts: the plugin
+Created ~/.claude/skills/sideband/hooks/api.ts: the plugin
 Created ~/.claude/skills/sideband/hooks/installation.ts: the plugin
 Created ~/.claude/skills/sideband/.mcp.json: the plugin
 Changed ~/.codex/hooks.json: the hooks for Stop and UserPromptSubmit
