@@ -2,9 +2,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { killEnginesIn } from "../support/engines.ts";
-import { until } from "../support/wait.ts";
 import { Chat } from "./support/chat.ts";
 import {
+  arrives,
   copies,
   eventsOf,
   jobIn,
@@ -26,7 +26,7 @@ test("/sideband in Claude Code sends and pulls, also mid-turn, and its model see
   const answer = await chat.startTurn("A long task");
   await chat.enter(`/sideband ${codex.address}`);
   const sent = jobIn((await chat.shows(/queued: sb-\S+/))[0]);
-  await until("the capsule", async () => (await statusOf(machine, sent)).state === "delivered");
+  await arrives(machine, sent);
   assert.equal(answer.held[0].aborted, false);
   answer.release();
   await chat.idle();
@@ -53,7 +53,7 @@ test("!sideband in Codex sends with no turn, and shows its model no text of the 
   await reaches(machine, shared, "JobReceived");
   await chat.enter(`!sideband ${other.address}`);
   const job = jobIn((await chat.shows(/queued: sb-\S+/))[0]);
-  await until("the capsule", async () => (await statusOf(machine, job)).state === "delivered");
+  await arrives(machine, job);
   assert.equal(machine.model.all("turn").length, 2);
 
   assert.doesNotMatch((await chat.ask("Go on")).text, /- fact-port/);

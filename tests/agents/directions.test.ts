@@ -2,9 +2,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { startDsh } from "../support/dsh.ts";
-import { until } from "../support/wait.ts";
 import { Chat } from "./support/chat.ts";
-import { copies, jobIn, reaches, setUp, statusOf } from "./support/handoffs.ts";
+import { arrives, copies, jobIn, reaches, setUp } from "./support/handoffs.ts";
 import { HOSTS, startMachine } from "./support/machine.ts";
 
 test("each host sends to both others, and to another conversation of its own", async (t) => {
@@ -86,7 +85,7 @@ test("work goes on from a rate-limited Claude Code in Codex, and from there in C
 
   await chat.enter("!sideband continue claude");
   const [, startLine] = await chat.shows(/claude "(Sideband: carry on [^"]+)"/);
-  await until("the capsule", async () => (await statusOf(machine, jobIn(startLine))).state === "delivered");
+  await arrives(machine, jobIn(startLine));
   const stranger = await machine.turn("claude-code", "Something else");
   assert.doesNotMatch(stranger.request.text, /Sideband job/);
   const { request } = await machine.turn("claude-code", startLine);

@@ -36,6 +36,18 @@ export async function statusOf(machine: Machine, job: string) {
   return JSON.parse(await machine.sideband("--json", "show", job));
 }
 
+/** Waits until the job's capsule is in its target's inbox. */
+export async function arrives(machine: Machine, job: string): Promise<void> {
+  let status = "";
+  await until(
+    () => `a delivery: ${status}`,
+    async () => {
+      status = await machine.sideband("status", job);
+      return status.startsWith(`${job} delivered`);
+    },
+  );
+}
+
 /** The kinds of a job's events from its arrival on. It reads the log, and starts no engine. */
 export async function eventsOf(machine: Machine, job: string): Promise<string[]> {
   const events = (await machine.sideband("export"))
