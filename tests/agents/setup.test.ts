@@ -51,7 +51,7 @@ Codex runs a hook only once you have approved it. Start \`codex\`, and trust Sid
 `,
   );
   assert.match(await machine.sideband("setup"), /^Sideband is already set up in Claude Code and Codex\.\n/);
-  assert.equal((await machine.sideband("export")).match(/"ConfigWritten"/g).length, 8);
+  assert.equal((await machine.sideband("export")).match(/"ConfigWritten"/g).length, 9);
 
   assert.deepEqual(await doctor(machine), {
     status: 1,
@@ -105,7 +105,7 @@ test("a dry run and a refusal write nothing", LIMIT, async (t) => {
   const before = contents(machine.home);
   assert.match(
     await machine.sideband("setup", "--dry-run"),
-    /^(Would .*\n){8}Dry run: nothing was written\.\n$/,
+    /^(Would .*\n){9}Dry run: nothing was written\.\n$/,
   );
   assert.match((await doctor(machine)).text, /^FAULT Setup: .*\n +Fix: Run `sideband setup`\.\n$/);
   assert.deepEqual(contents(machine.home), before);
