@@ -1,8 +1,7 @@
 /** What the models of the real Claude Code and Codex can do with Sideband's tools, and what they cannot. */
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { until } from "../support/wait.ts";
-import { jobIn, setUp, statusOf } from "./support/handoffs.ts";
+import { arrives, jobIn, setUp, statusOf } from "./support/handoffs.ts";
 import { HOSTS, type Host, type Machine, startMachine, type Turn } from "./support/machine.ts";
 
 /** What stands for the user's approval of each call. */
@@ -33,7 +32,7 @@ for (const [from, to] of [HOSTS, HOSTS.toReversed()]) {
     const job = jobIn(await call(machine, from, source, "send_handoff", order));
     const waking = await call(machine, from, source, "send_handoff", { ...order, delivery: "wakeup" });
     assert.match(waking, /cannot wake it/);
-    await until("the capsule", async () => (await statusOf(machine, job)).state === "delivered");
+    await arrives(machine, job);
     const { capsule, author } = await statusOf(machine, job);
     assert.equal(author, "model");
     assert.match(capsule, new RegExp(`Source Session: ${source.address}\\n[^]*fact-tern`));

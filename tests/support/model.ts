@@ -197,7 +197,12 @@ async function answer(protocol: Protocol, response, request: Request, reply: Rep
   await reply.hold;
   if (reply.rest) stream.text(reply.rest);
   if (reply.tool)
-    stream.tool(`call-${crypto.randomUUID()}`, reply.tool.name, JSON.stringify(reply.tool.arguments), reply.tool.namespace);
+    stream.tool(
+      `call-${crypto.randomUUID()}`,
+      reply.tool.name,
+      JSON.stringify(reply.tool.arguments),
+      reply.tool.namespace,
+    );
   if (reply.cut) {
     response.socket.destroySoon();
     return;
