@@ -39,6 +39,7 @@ test("after setup a handoff arrives in both hosts, and remove restores the files
 Created ~/.claude/skills/sideband/.claude-plugin/plugin.json: the plugin
 Created ~/.claude/skills/sideband/hooks/hooks.json: the plugin
 Created ~/.claude/skills/sideband/hooks/register.ts: the plugin
+Created ~/.claude/skills/sideband/hooks/api.ts: the plugin
 Created ~/.claude/skills/sideband/hooks/installation.ts: the plugin
 Created ~/.claude/skills/sideband/.mcp.json: the plugin
 Changed ~/.codex/hooks.json: the hooks for Stop and UserPromptSubmit
@@ -50,7 +51,7 @@ Codex runs a hook only once you have approved it. Start \`codex\`, and trust Sid
 `,
   );
   assert.match(await machine.sideband("setup"), /^Sideband is already set up in Claude Code and Codex\.\n/);
-  assert.equal((await machine.sideband("export")).match(/"ConfigWritten"/g).length, 8);
+  assert.equal((await machine.sideband("export")).match(/"ConfigWritten"/g).length, 9);
 
   assert.deepEqual(await doctor(machine), {
     status: 1,
@@ -104,7 +105,7 @@ test("a dry run and a refusal write nothing", LIMIT, async (t) => {
   const before = contents(machine.home);
   assert.match(
     await machine.sideband("setup", "--dry-run"),
-    /^(Would .*\n){8}Dry run: nothing was written\.\n$/,
+    /^(Would .*\n){9}Dry run: nothing was written\.\n$/,
   );
   assert.match((await doctor(machine)).text, /^FAULT Setup: .*\n +Fix: Run `sideband setup`\.\n$/);
   assert.deepEqual(contents(machine.home), before);

@@ -171,6 +171,7 @@ function describe(protocol: Protocol, body, headers): Request {
   // Claude Code puts a system message after the prompt.
   const prompt = messages.findLast(({ role }) => role !== "system").text;
   if (/<sideband_(transcript|notes)>/.test(prompt) && kind !== "turn") kind = "summary";
+  if (headers["x-codex-turn-metadata"]?.includes("thread_title")) kind = "title";
   if (headers["x-deepseek-harness-compact"]) kind = "compaction";
   const last = messages.findLast(
     ({ role, text }) =>
@@ -196,7 +197,12 @@ async function answer(protocol: Protocol, response, request: Request, reply: Rep
   await reply.hold;
   if (reply.rest) stream.text(reply.rest);
   if (reply.tool)
-    stream.tool(`call-${crypto.randomUUID()}`, reply.tool.name, JSON.stringify(reply.tool.arguments), reply.tool.namespace);
+    stream.tool(
+      `call-${crypto.randomUUID()}`,
+      reply.tool.name,
+      JSON.stringify(reply.tool.arguments),
+      reply.tool.namespace,
+    );
   if (reply.cut) {
     response.socket.destroySoon();
     return;
