@@ -64,13 +64,12 @@ impl Typed {
 
     pub async fn run(self, place: &Place, output: Output) -> Result<()> {
         // Only the plugin names the conversation, and it shows the reply to the person alone.
-        let is_unrecorded = self.conversation.is_some();
+        let is_private = self.conversation.is_some();
         let Some(conversation) = self.conversation.map_or_else(conversation, |named| Ok(Some(named)))? else {
             bail!("this is not inside a conversation of Claude Code or Codex");
         };
         let (request, folder) = (uuid::Uuid::new_v4().to_string(), env::current_dir().ok());
-        let command =
-            TypedCommand { request, conversation, folder, line: self.line.join(" "), is_unrecorded };
+        let command = TypedCommand { request, conversation, folder, line: self.line.join(" "), is_private };
         match place.engine().await?.call(&command).await? {
             Reply::Error(text) if !output.json => bail!("{}", text.trim_start_matches("Sideband: ")),
             reply => output.report(&reply, |(Reply::Success(text) | Reply::Error(text))| text.clone()),

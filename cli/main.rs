@@ -21,6 +21,7 @@ mod status;
 mod stream;
 mod summarizer;
 mod time;
+mod usage;
 
 use std::{io, path::PathBuf, process};
 
@@ -61,6 +62,8 @@ enum Command {
     Typed(inside::Typed),
     #[command(flatten)]
     Jobs(jobs::Command),
+    /// Report model calls and tokens by day and model, and what reuse saved
+    Usage(usage::Usage),
     #[command(flatten)]
     Audit(audit::Command),
     #[command(flatten)]
@@ -121,6 +124,7 @@ async fn run(command: Command, store: Option<PathBuf>, output: Output) -> Result
         Command::Receive(command) => command.run(&place, output).await,
         Command::Typed(typed) => typed.run(&place, output).await,
         Command::Jobs(command) => command.run(&place, output).await,
+        Command::Usage(usage) => usage.run(&place, output).await,
         Command::Audit(command) => command.run(&place, output).await,
         Command::Setup(command) => command.run(&place, output).await,
         Command::Relay(command) => command.run(&place, output).await,

@@ -21,7 +21,7 @@ use crate::{
 #[derive(Args)]
 pub struct Query {
     /// A job or a run
-    #[arg(conflicts_with_all = ["all", "since"])]
+    #[arg(conflicts_with_all = ["all", "since", "grep"])]
     job: Option<String>,
     /// List every one, past maxRetainedJobs
     #[arg(long)]
@@ -29,6 +29,9 @@ pub struct Query {
     /// Those from this time on: 2h, 3d, yesterday, 14:30, 2026-08-14, "2026-08-14 14:30" or RFC 3339
     #[arg(long, value_name = "TIME", value_parser = time::parse, allow_hyphen_values = true)]
     since: Option<Time>,
+    /// Those whose capsule, focus, titles or folder hold this text, in any letter case
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    grep: Option<String>,
 }
 
 impl Query {
@@ -51,6 +54,11 @@ impl Query {
                 if self.since.is_some_and(|since| work.created_at() < since) {
                     return Ok(true);
                 }
+                if let Some(text) = &self.grep
+                    && !work.mentions(&store.db, text.trim())?
+                {
+                    return Ok(true);
+                }
                 stops_short = !self.all && listed.len() == settings.max_retained_jobs;
                 if !stops_short {
                     listed.push(work.listed(&store.db)?);
@@ -60,6 +68,7 @@ impl Query {
         }
         let line = |one: &Listed| format!("{} · {}", one.line(), time::local(one.created_at()));
         output.report(&listed, |listed| match (listed.is_empty(), self.since) {
+            (true, _) if self.grep.is_some() => "No job mentions that.".into(),
             (true, None) => "No jobs yet.".into(),
             (true, Some(_)) => "No jobs since then.".into(),
             (false, _) => output::lines(listed.iter().map(line)),

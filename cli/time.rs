@@ -16,6 +16,10 @@ pub fn local(time: Time) -> String {
     TimeZone::system().to_datetime(instant).strftime("%Y-%m-%d %H:%M").to_string()
 }
 
+pub fn local_day(time: Time) -> String {
+    local(time).split(' ').next().unwrap_or_default().into()
+}
+
 fn instant(typed: &str, now: &ZonedDateTime) -> Option<Timestamp> {
     if let Ok(exact) = typed.parse() {
         return Some(exact);

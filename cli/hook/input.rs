@@ -36,8 +36,8 @@ impl Input {
         // A subagent comes with its parent's id, and Cursor runs other hosts' hooks in conversations of its own.
         let is_another = self.agent_id.is_some() || self.cursor_version.is_some();
         // An ephemeral thread has no record that could prove a receipt.
-        let is_unrecorded = host == Host::Codex && self.transcript_path.is_none();
-        !is_another && !is_unrecorded
+        let is_private = host == Host::Codex && self.transcript_path.is_none();
+        !is_another && !is_private
     }
 
     /// The job that the prompt names, if it is a start line.

@@ -153,6 +153,18 @@ pub fn scan_parsed(db: &Connection, mut each: impl FnMut(&Record) -> Result<()>)
     })
 }
 
+/// Shows `each` the events whose type starts with one of `types`, oldest first, and parses no others.
+pub fn scan_types(
+    db: &Connection,
+    types: [&str; 2],
+    mut each: impl FnMut(Record) -> Result<()>,
+) -> Result<()> {
+    // No string in an event can look like this, since JSON escapes quotes.
+    let marks = serde_json::json!(types.map(|name| format!(r#""type":"{name}"#))).to_string();
+    let sql = "SELECT * FROM events WHERE instr(body, ?1 ->> 0) OR instr(body, ?1 ->> 1) ORDER BY seq";
+    visit(db, sql, marks, |row| each(row.parse()?))
+}
+
 pub(crate) fn visit<E: From<Error>>(
     db: &Connection,
     sql: &str,

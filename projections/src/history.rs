@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer, ser::Error as _};
 use serde_json::json;
-use sideband_events::{Address, Connection, Delivery, Error, Job, Result, Run, Scope, Spend, Time};
+use sideband_events::{Address, Connection, Delivery, Error, Job, Result, Run, Scope, Spend, Time, texts};
 
 use crate::{
     jobs,
@@ -37,6 +37,28 @@ impl Work {
             Self::Job(job) => job.erased,
             Self::Run(run) => run.erased,
         }
+    }
+
+    /// Whether its titles, focus, folder or capsule, or a run's task or answer, hold `text`, in any letter case.
+    pub fn mentions(&self, db: &Connection, text: &str) -> Result<bool> {
+        // Another job may still hold what this one has let go of.
+        if self.is_erased() {
+            return Ok(false);
+        }
+        let stored = match self {
+            Self::Job(job) => {
+                let (handoff, body) = (&job.handoff, job.summary.map(|summary| summary.body));
+                vec![handoff.source_title, handoff.target_title, handoff.focus, handoff.folder, body]
+            }
+            Self::Run(run) => vec![Some(run.assignment.task), run.end.as_ref().and_then(|end| end.answer)],
+        };
+        let text = text.to_lowercase();
+        for stored in stored.into_iter().flatten() {
+            if texts::require(db, stored)?.to_lowercase().contains(&text) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     pub fn listed(&self, db: &Connection) -> Result<Listed> {

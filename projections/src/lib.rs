@@ -20,6 +20,7 @@ pub mod setups;
 pub mod status;
 pub mod timeline;
 mod upgrade;
+pub mod usage;
 pub mod verify;
 mod viewer;
 pub mod words;

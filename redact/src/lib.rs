@@ -26,6 +26,7 @@ use std::ops::Range;
 
 use crate::normalize::Normalized;
 pub use crate::printable::printable;
+pub use crate::scan::name_parts;
 use crate::scan::offset;
 pub use crate::value::MARKER;
 

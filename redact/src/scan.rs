@@ -70,7 +70,7 @@ pub(crate) fn take_while(text: &str, keep: impl Fn(char) -> bool) -> &str {
 }
 
 /// The words and numbers of a name in any style: `parseHTTPBody_v2` gives `parse HTTP Body v 2`.
-pub(crate) fn name_parts(name: &str) -> impl Iterator<Item = &str> {
+pub fn name_parts(name: &str) -> impl Iterator<Item = &str> {
     let bytes = name.as_bytes();
     let mut end = 0;
     std::iter::from_fn(move || {

@@ -36,6 +36,43 @@ fn crowded() -> Home {
 }
 
 #[test]
+fn a_search_finds_jobs_and_runs_and_nothing_that_was_erased() {
+    let home = Home::new();
+    home.record_run("run-a1", "Find the otter.", Some("It is with the Walrus."));
+    let send = |text: &str| job_id(&home.run(&["send", home.chat("chat", &[text])]).ok());
+    let (first, second, _) = (send("Feed the walrus."), send("Feed the walrus."), send("Feed the cat."));
+    assert_eq!(first_words(&home.run(&["status", "--grep", "WALRUS"]).ok()), [&second, &first, "run-a1"]);
+    // The second still holds the same text.
+    home.run(&["forget", &first, "run-a1"]).ok();
+    assert_eq!(first_words(&home.run(&["status", "--grep", "walrus"]).ok()), [&second]);
+    assert_eq!(home.run(&["status", "--grep", "yak"]).ok(), "No job mentions that.\n");
+}
+
+#[test]
+fn usage_counts_what_was_paid_and_what_reuse_saved_even_after_erasure() {
+    let home = Home::new();
+    assert_eq!(home.run(&["usage"]).ok(), "No model calls.\n");
+    let endpoint = Endpoint::start(|_| Reply::text("The walrus is to be fed."));
+    let send = endpoint.with(&["send", home.chat("chat", &["Feed the walrus."])]);
+    let first = job_id(&home.run(&send).ok());
+    home.run(&send).ok();
+    home.run(&send).ok();
+    let spend = home.run(&["status", &first, "--json"]).json()["spend"].take();
+    let paid = spend["inputTokens"].as_u64().unwrap() + spend["outputTokens"].as_u64().unwrap();
+    assert!(paid > 0);
+    home.run(&["forget", "--all", "--yes"]).ok();
+
+    // Midnight may fall between the calls.
+    let days = home.run(&["usage", "--json"]).json();
+    let sum =
+        |name: &str| days.as_array().unwrap().iter().map(|day| day[name].as_u64().unwrap()).sum::<u64>();
+    let figures = [sum("calls"), sum("inputTokens") + sum("outputTokens"), sum("reused"), sum("savedTokens")];
+    assert_eq!(figures, [1, paid, 2, 2 * paid]);
+    says(&home.run(&["usage"]).ok(), &format!("2 reused, which saved {} tokens", 2 * paid));
+    assert_eq!(home.run(&["usage", "--since", "2999-01-01", "--json"]).json(), json!([]));
+}
+
+#[test]
 fn status_says_when_it_stops_short_and_forgetting_all_that_it_lists_leaves_no_text() {
     let home = crowded();
     let short = home.run(&["status"]);

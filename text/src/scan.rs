@@ -1,5 +1,7 @@
 //! Small steps that the scanners of this crate share.
 
+pub(crate) use sideband_redact::name_parts;
+
 use std::ops::Range;
 
 use crate::frame::truncate;
@@ -23,22 +25,6 @@ pub(crate) fn head(text: &str, max_bytes: usize) -> &str {
 /// The end of `text`, within `max_bytes`.
 pub(crate) fn tail(text: &str, max_bytes: usize) -> &str {
     &text[text.ceil_char_boundary(text.len().saturating_sub(max_bytes))..]
-}
-
-/// The words and numbers of a name in any style: `parseHTTPBody_v2` gives `parse HTTP Body v 2`.
-pub(crate) fn name_parts(name: &str) -> impl Iterator<Item = &str> {
-    let bytes = name.as_bytes();
-    let mut end = 0;
-    std::iter::from_fn(move || {
-        let start = end + bytes[end..].iter().position(u8::is_ascii_alphanumeric)?;
-        let continues = |at: usize| match (bytes[at - 1], bytes[at]) {
-            (b'0'..=b'9', next) => next.is_ascii_digit(),
-            (b'A'..=b'Z', b'A'..=b'Z') => !bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase),
-            (_, next) => next.is_ascii_lowercase(),
-        };
-        end = (start + 1..bytes.len()).find(|&at| !continues(at)).unwrap_or(bytes.len());
-        Some(&name[start..end])
-    })
 }
 
 /// Whether `word`, in any letter case, is in `list`, whose words are separated by spaces.

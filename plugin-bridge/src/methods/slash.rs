@@ -42,8 +42,7 @@ impl Serve for SlashCommand {
         let Self { request, source, capture, line, repeated, language } = self;
         let (principal, conversation) = (source.person(), source.address.clone());
         let opened = Some(capture.opened(caller, source));
-        let typing =
-            Typing { caller, request, principal, conversation, opened, repeated, is_unrecorded: false };
+        let typing = Typing { caller, request, principal, conversation, opened, repeated, is_private: false };
         Ok(typing.reply(&line, language.unwrap_or_default()).await)
     }
 }
@@ -57,15 +56,15 @@ pub struct TypedCommand {
     pub folder: Option<PathBuf>,
     pub line: String,
     /// Only the person sees the reply: no model does.
-    pub is_unrecorded: bool,
+    pub is_private: bool,
 }
 
 impl Serve for TypedCommand {
     async fn serve(self, caller: &Caller) -> Result<Reply> {
-        let Self { request, conversation, folder, line, is_unrecorded } = self;
+        let Self { request, conversation, folder, line, is_private } = self;
         let principal = Principal::Person { conversation: conversation.clone(), folder };
         let typing =
-            Typing { caller, request, principal, conversation, opened: None, repeated: false, is_unrecorded };
+            Typing { caller, request, principal, conversation, opened: None, repeated: false, is_private };
         Ok(typing.reply(&line, Language::English).await)
     }
 }
@@ -78,7 +77,7 @@ struct Typing<'a> {
     /// The conversation, if its host has frozen it already.
     opened: Option<Opened>,
     repeated: bool,
-    is_unrecorded: bool,
+    is_private: bool,
 }
 
 impl Typing<'_> {
@@ -108,7 +107,7 @@ impl Typing<'_> {
             Command::Targets => replies::targets(&engine.targets(&principal).await?, host),
             Command::Status(None) => replies::jobs(&engine.jobs(&principal, usize::MAX).await?, host),
             Command::Status(Some(job)) => replies::report(engine.show(&principal, job).await?.status),
-            Command::Show(job) if self.is_unrecorded => engine.show(&principal, job).await?.to_string(),
+            Command::Show(job) if self.is_private => engine.show(&principal, job).await?.to_string(),
             Command::Show(job) => replies::capsule_pointer(&engine.show(&principal, job).await?.status, host),
             // "The latest job that fits" would now be another one.
             Command::Act { action, job: None, .. } if self.repeated => {
