@@ -1292,7 +1292,7 @@ export type TypedCommand = { request: string, conversation: Address, folder: str
 /**
  * Only the person sees the reply: no model does.
  */
-isUnrecorded: boolean, };
+isPrivate: boolean, };
 
 /**
  * Tokens that a provider reported, cache hits included.
