@@ -1,6 +1,6 @@
 //! The one handle on the actors. Nothing outside this crate names actix.
 
-use std::{cell::RefCell, path::PathBuf, rc::Rc};
+use std::{cell::RefCell, path::PathBuf, rc::Rc, time::Duration};
 
 use actix::{Actor, Addr, Arbiter};
 use serde::Serialize;
@@ -10,6 +10,7 @@ use sideband_projections::{
     status::{Shown, Status},
 };
 use sideband_relay::Permission;
+use tokio::time::sleep;
 
 use crate::{
     actions::{self, Act},
@@ -36,6 +37,9 @@ use crate::{
     settings::{AgentSends, Settings},
     summarize::Summarize,
 };
+
+/// Pauses before the looks for a receipt that a recall needs.
+const RECEIPT_PAUSES_MS: [u64; 6] = [0, 100, 200, 400, 800, 1_500];
 
 /// Runs `work` on a thread where an [`Engine`] can live. Everything that it started ends with it.
 pub fn block_on<T>(runtime: tokio::runtime::Runtime, work: impl Future<Output = T>) -> T {
@@ -253,15 +257,15 @@ impl Engine {
 
     pub async fn recall(&self, request: Recall) -> Result<Recalled> {
         let viewer = self.viewer(&request.principal).await?;
-        // A model that asks in the turn which brought the capsule is quicker than the look at its record.
-        if let Some(conversation) = request.principal.conversation() {
-            report(self.check_claims(conversation.clone()).await);
-        }
-        let job = self.services.reader.look_up(|db| jobs::resolve(db, &viewer, &request.job))??;
-        if job.claim().is_some() {
+        // A model that asks in the turn which brought the capsule is quicker than its host's record of that.
+        for pause_ms in RECEIPT_PAUSES_MS {
+            let named = self.services.reader.look_up(|db| jobs::resolve(db, &Viewer::Owner, &request.job))?;
+            let Some(job) = named.ok().filter(|job| job.claim().is_some()) else { break };
+            sleep(Duration::from_millis(pause_ms)).await;
             report(self.check_claims(job.reader().clone()).await);
         }
-        recall::recall(&self.services, &viewer, &self.services.job(&job.id)?, request).await
+        let job = self.services.reader.look_up(|db| jobs::resolve(db, &viewer, &request.job))??;
+        recall::recall(&self.services, &viewer, &job, request).await
     }
 
     pub async fn targets(&self, principal: &Principal) -> Result<Vec<TargetInfo>> {

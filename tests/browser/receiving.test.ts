@@ -166,7 +166,7 @@ test("in Chinese, states, reasons, refusals and timelines are Chinese around the
   await button(page, "交接").click();
   const form = page.getByRole("dialog", { name: "交接此对话" });
   await form.getByRole("checkbox", { name: /^数据库迁移/ }).check();
-  await form.getByRole("radio", { name: "尚未发给对方的" }).check();
+  await form.getByRole("radio", { name: "自上次交接以来" }).check();
   await button(form, "交接").click();
   await shows(form.getByRole("alert"), "自上次交接给 数据库迁移 以来没有新消息。");
   await page.keyboard.press("Escape");

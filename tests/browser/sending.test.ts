@@ -110,7 +110,7 @@ test("the form can wake its target, and a refusal stays in the form and leaves n
   await tick(/^Codex/);
   await form.getByRole("textbox", { name: "Filter targets" }).fill("sleep");
   await tick(/^Sleeping/);
-  assert.equal(await form.locator("fieldset").getByRole("checkbox").count(), 2);
+  assert.equal(await form.getByRole("checkbox", { name: /^(Codex|Sleeping|Waking|Cursor)/ }).count(), 2);
   await form.getByRole("radio", { name: "Whole conversation" }).check();
   await form.getByRole("radio", { name: "Start a turn now" }).check();
   await button(form, "Hand off to 2").click();

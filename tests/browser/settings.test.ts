@@ -64,7 +64,7 @@ test("what is saved takes effect at once, survives a restart, and can be reset",
   );
 
   await button(card, "Reset").click();
-  await shows(card.getByRole("alertdialog"), "The summarizer, the default scope and how long text is kept");
+  await shows(card.getByRole("alertdialog"), "All of these settings go back");
   assert.match(await nextCapsule(), inForce);
   await button(card, "Reset").click();
   await shows(card, "Saved, and in effect.");
