@@ -86,27 +86,22 @@ pub(crate) async fn recall(
 }
 
 fn find(messages: &[Message], query: &str) -> (Vec<usize>, String) {
-    let passages = passage::split(messages, passage::MAX_BYTES);
-    let hits = search::rank(passages.iter().map(|passage| passage.text), query);
+    let mut best = search::passages(messages, query);
+    best.truncate(MAX_RESULTS);
     let among = counted(messages.len(), "original message");
-    if hits.is_empty() {
+    if best.is_empty() {
         return (
             Vec::new(),
             format!("Nothing in the {among} matches. Try other words, or open one by its number."),
         );
     }
-    let best: Vec<&Passage> = hits.iter().take(MAX_RESULTS).map(|hit| &passages[hit.index]).collect();
-    let mut text = format!(
-        "The best {} of {} in the {among}. {NOTICE}",
-        best.len(),
-        counted(hits.len(), "matching passage")
-    );
+    let mut text = format!("What matches best in the {among}. {NOTICE}");
     for passage in &best {
         text +=
             &format!("\n\n[{}] {}:\n{}", passage.position, speaker(passage.role), quote::whole(passage.text));
     }
     let mut positions = Vec::new();
-    for Passage { position, .. } in best {
+    for Passage { position, .. } in &best {
         if !positions.contains(position) {
             positions.push(*position);
         }

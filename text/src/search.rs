@@ -6,6 +6,8 @@
 use aho_corasick::AhoCorasick;
 use rust_stemmers::{Algorithm, Stemmer};
 
+use crate::Message;
+use crate::passage::{self, Passage};
 use crate::scan::{head, is_han, listed, name_parts};
 
 /// BM25's usual constants: how soon repeats stop counting, and how much length does.
@@ -13,6 +15,7 @@ const K1: f32 = 1.2;
 const B: f32 = 0.75;
 /// A query's further terms are passed over, which bounds the time that one can take.
 const MOST_TERMS: usize = 256;
+const MOST_MESSAGES: usize = 100;
 
 const STOP_WORDS: &str = "a about all also an and any anything are as at be been but by can could did do does \
     everything for from had has have how i if in into is it its just me my no not of on only or our please \
@@ -70,6 +73,22 @@ pub fn rank<'a>(texts: impl IntoIterator<Item = &'a str>, query: &str) -> Vec<Hi
     let mut hits: Vec<Hit> = matches.into_iter().map(score).collect();
     hits.sort_by(|one, other| other.score.total_cmp(&one.score).then(other.index.cmp(&one.index)));
     hits
+}
+
+/// The passages of `messages` that hold a term of `query`, the best first.
+///
+/// Splitting costs more than ranking, so only the messages that rank best as a whole are split.
+pub fn passages<'a>(messages: &[Message<'a>], query: &str) -> Vec<Passage<'a>> {
+    let best = rank(messages.iter().map(|message| message.text), query).into_iter().take(MOST_MESSAGES);
+    let mut indices: Vec<usize> = best.map(|hit| hit.index).collect();
+    indices.sort_unstable();
+    let chosen: Vec<Message> = indices.iter().map(|&index| messages[index]).collect();
+    let passages = passage::split(&chosen, passage::MAX_BYTES);
+    let in_place = |hit: Hit| {
+        let passage = passages[hit.index].clone();
+        Passage { position: indices[passage.position - 1] + 1, ..passage }
+    };
+    rank(passages.iter().map(|passage| passage.text), query).into_iter().map(in_place).collect()
 }
 
 /// The distinct terms of `query`, in lower case.

@@ -98,16 +98,19 @@ fn score(cut: &Cut, tally: &mut Tally) {
 
 /// Whether the best five passages hold a name that is searched for, as it is written and as a part of it.
 fn score_recall<'a>(cut: &Cut, lacking: impl Iterator<Item = &'a String>, tally: &mut Tally) {
-    let passages = passage::split(&messages(&cut.before), passage::MAX_BYTES);
-    let texts = || passages.iter().map(|passage| passage.text);
+    let messages = messages(&cut.before);
+    let passages = passage::split(&messages, passage::MAX_BYTES);
     for name in lacking {
         let holds = |text: &str| text.contains(name.as_str());
         let is_recalled =
-            |query| search::rank(texts(), query).iter().take(5).any(|hit| holds(passages[hit.index].text));
+            |query| search::passages(&messages, query).iter().take(5).any(|passage| holds(passage.text));
         let longest_word = name.split(|letter: char| !letter.is_alphanumeric()).max_by_key(|word| word.len());
         tally.count("recall: by the name", [is_recalled(name)]);
         tally.count("recall: by its longest word", [is_recalled(longest_word.unwrap_or_default())]);
-        tally.count("recall: the last five passages", [texts().rev().take(5).any(holds)]);
+        tally.count(
+            "recall: the last five passages",
+            [passages.iter().rev().take(5).any(|passage| holds(passage.text))],
+        );
     }
 }
 
