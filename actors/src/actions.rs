@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 use sideband_events::{Address, Command, Job, Route, texts};
 use sideband_projections::{Action, Refusal, capsule, jobs, status::Status};
-use sideband_text::compose::{self, Body};
+use sideband_text::{
+    compose::{self, Body},
+    frame::units,
+};
 use ts_rs::TS;
 
 use crate::{
@@ -107,8 +110,7 @@ pub(crate) async fn edit(
     }
     let body = compose::verbatim(text, usize::MAX);
     if let Some(limit) = job.handoff.target_limit.filter(|_| !job.erased) {
-        let needed =
-            services.reader.look_up(|db| capsule::overhead(db, &job))? + body.text.encode_utf16().count();
+        let needed = services.reader.look_up(|db| capsule::overhead(db, &job))? + units(&body.text);
         if needed > limit {
             return refuse(Refusal::EditOverTargetLimit {
                 excess: needed - limit,

@@ -7,7 +7,7 @@ use chrono::SecondsFormat;
 use serde::{Deserialize, Serialize};
 use sideband_actors::{Queued, Recalled, TargetInfo, TargetState};
 use sideband_events::{Address, HostKind};
-use sideband_hosts::own_words::start_line;
+use sideband_hosts::{Host, own_words::start_line, program::Program};
 use sideband_projections::{
     Action,
     status::Status,
@@ -84,8 +84,8 @@ pub fn left_out(jobs: &[Queued]) -> Option<String> {
 pub fn program(host: HostKind) -> Option<&'static str> {
     match host {
         HostKind::Dsh => None,
-        HostKind::ClaudeCode => Some("claude"),
-        HostKind::Codex => Some("codex"),
+        HostKind::ClaudeCode => Some(Program::name(Host::ClaudeCode)),
+        HostKind::Codex => Some(Program::name(Host::Codex)),
     }
 }
 

@@ -4,6 +4,7 @@ use sideband_events::{
     Connection, Error, Job, Result, Seal, Summary, TextRef,
     texts::{self, Staging},
 };
+use sideband_text::frame::units;
 
 use crate::{format_1, header, words::shorten};
 
@@ -53,7 +54,7 @@ pub fn seal(db: &Connection, staging: &mut Staging, job: &Job) -> Result<Option<
 pub fn overhead(db: &Connection, job: &Job) -> Result<usize> {
     let widest = Summary { body: job.handoff.snapshot, parts: 99_999, redacted: 99_999, unverified: 99_999 };
     let (frame, _) = frame(db, &Job { edited: true, ..job.clone() }, &widest)?;
-    Ok(frame.encode_utf16().count())
+    Ok(units(&frame))
 }
 
 /// All of the capsule but its body, and the byte at which that goes in.

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use sideband_events::{Fault, Route, snapshot};
 use sideband_text::{
     compose::{self, Body},
-    extract, prompt,
+    extract,
+    frame::units,
+    prompt,
 };
 
 /// The most UTF-16 units of a built-in capsule, header included. Claude Code takes no more from a hook.
@@ -72,7 +74,7 @@ fn fit(max_chars: usize, room: Option<usize>, compose: impl Fn(usize) -> Body) -
     let mut limit = max_chars.min(room);
     loop {
         let body = compose(limit);
-        match body.text.encode_utf16().count().saturating_sub(room) {
+        match units(&body.text).saturating_sub(room) {
             excess if excess == 0 || limit <= room / 2 => return body,
             excess => limit = limit.saturating_sub(excess.max(limit / 16)).max(room / 2),
         }
