@@ -4,7 +4,7 @@ use sideband_events::{Connection, Job, State};
 use sideband_hosts::work::{Command, Outcome, Work};
 use sideband_projections::{
     Party, capsule, jobs,
-    words::{counted, excerpt, timestamp},
+    words::{counted, excerpt, shorten, timestamp},
 };
 use sideband_redact::redact;
 use sideband_text::frame::{defuse, quote, units};
@@ -114,8 +114,9 @@ impl Annex {
     }
 
     fn line(&mut self, text: &str) -> String {
-        self.redacted += redact(text).count;
-        excerpt(text, LINE_CHARS)
+        let clean = redact(text);
+        self.redacted += clean.count;
+        shorten(&clean.text, LINE_CHARS)
     }
 }
 
