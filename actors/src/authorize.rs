@@ -47,23 +47,21 @@ pub(crate) async fn authorize(services: &Services, principal: &Principal, intent
     }
     let is_person = principal.author() == Author::Person;
     let max = services.configuration.relay().max_permission;
+    let session = principal.own_session();
     let refusal = match intent {
         Intent::Administer | Intent::Pull if !is_person => Refusal::OnlyAPerson,
         Intent::SendFrom(source) if !is_source(principal, source) => {
             Refusal::NotTheSource { source: source.clone() }
         }
         Intent::SendFrom(_) if agent_sends(services, principal) == AgentSends::Off => Refusal::AgentSendsOff,
-        Intent::Wake(target) if !is_person && principal.own_session().is_some() => {
-            if may_model_wake(services, principal.own_session(), &target.address).await? {
-                return Ok(());
-            }
-            Refusal::WakeAboveOwnPermission { target: target.clone() }
-        }
         Intent::SendToProject(folder) if !Limits::of(services, principal).await?.admits(folder) => {
             Refusal::ProjectOutOfReach
         }
-        Intent::Wake(target) if !is_person && !may_model_wake(services, None, &target.address).await? => {
-            Refusal::WakeAbovePermission { target: target.clone(), max: max.to_string() }
+        Intent::Wake(target) if !is_person && !may_model_wake(services, session, &target.address).await? => {
+            match session {
+                Some(_) => Refusal::WakeAboveOwnPermission { target: target.clone() },
+                None => Refusal::WakeAbovePermission { target: target.clone(), max: max.to_string() },
+            }
         }
         Intent::Act(action, job) if !action.belongs_to(&principal.viewer(), job) => match action {
             Action::Dismiss | Action::Wake if is_person => {
